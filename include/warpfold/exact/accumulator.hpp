@@ -1,0 +1,111 @@
+// The exact pass: a fixed-point integer wide enough for any sum of products, and how terms enter it.
+#pragma once
+
+#include "warpfold/exact/format.hpp"
+
+namespace warpfold::exact {
+
+/// The sum of up to 2^63 values of T, or products of two: Σ limbs[i] × 2^(32 i + lowest_exponent).
+///
+/// A limb holds a 32-bit digit in 64 bits, so carries can wait for 2^31 additions. Three more limbs
+/// count the non-finite terms. So two accumulators merge by adding their arrays, in any order.
+template <class T>
+struct accumulator {
+  static constexpr int limb_bits = 32;
+  static constexpr int lowest_exponent = 2 * format<T>::min_exponent;
+  static constexpr int digit_limbs = (2 * format<T>::max_exponent + 64 - lowest_exponent) / limb_bits + 1;
+  static constexpr int nan_count = digit_limbs;
+  static constexpr int positive_infinity_count = digit_limbs + 1;
+  static constexpr int negative_infinity_count = digit_limbs + 2;
+  static constexpr int size = digit_limbs + 3;
+
+  int64 limbs[size];
+
+  /// Keeps the value, and brings every digit but the signed top one into [0, 2^32).
+  WARPFOLD_INLINE void carry() {
+    for (int i = 0; i + 1 < digit_limbs; ++i) {
+      limbs[i + 1] += limbs[i] >> limb_bits;
+      limbs[i] = static_cast<uint32>(limbs[i]);
+    }
+  }
+
+  WARPFOLD_INLINE void merge(const accumulator& other) {
+    for (int i = 0; i < size; ++i) limbs[i] += other.limbs[i];
+    carry();
+  }
+};
+
+/// significand × 2^(position + min_exponent). A non-finite value reads as a large finite one.
+template <class T>
+struct decomposed {
+  typename format<T>::signed_bits significand;
+  int position;
+};
+
+template <class T>
+WARPFOLD_INLINE decomposed<T> decompose(T x) {
+  using bits = typename format<T>::bits;
+  constexpr int fraction_bits = format<T>::precision - 1;
+  const int field = static_cast<int>(magnitude_bits(x) >> fraction_bits);
+  const int position = (field > 1 ? field : 1) - 1;
+  // What remains of the exponent field is the leading bit: 1, or 0 for a subnormal.
+  const auto magnitude =
+      static_cast<typename format<T>::signed_bits>(magnitude_bits(x) - (static_cast<bits>(position) << fraction_bits));
+  return {is_negative(x) ? -magnitude : magnitude, position};
+}
+
+/// Which limb counts the non-finite product a × b.
+template <class T>
+WARPFOLD_INLINE int non_finite_limb(T a, T b = 1) {
+  if (is_nan(a) || is_nan(b) || magnitude_bits(a) == 0 || magnitude_bits(b) == 0) return accumulator<T>::nan_count;
+  return is_negative(a) == is_negative(b) ? accumulator<T>::positive_infinity_count
+                                          : accumulator<T>::negative_infinity_count;
+}
+
+/// Cuts terms into digits for a table whose row r has the weight of bit r × Spacing of an accumulator.
+/// `add(row, digit)` gets each row at most once a term, with |digit| ≤ 2^DigitBits.
+template <int Spacing, int DigitBits>
+struct digit_cutter {
+  static_assert(DigitBits % Spacing == 0 && 32 % Spacing == 0 && DigitBits <= 32);
+  static constexpr int rows_per_limb = 32 / Spacing;
+
+  // A non-finite term adds digits too. They are harmless: its count overrides them.
+
+  template <class T, class Add>
+  static WARPFOLD_INLINE void cut(const Add& add, T x) {
+    if (!is_finite(x)) add(non_finite_limb(x) * rows_per_limb, 1);
+    const decomposed<T> term = decompose(x);
+    cut_integer<format<T>::precision>(add, term.significand, term.position - format<T>::min_exponent);
+  }
+
+  template <class T, class Add>
+  static WARPFOLD_INLINE void cut(const Add& add, T a, T b) {
+    if (!is_finite(a) || !is_finite(b)) add(non_finite_limb(a, b) * rows_per_limb, 1);
+    using product = choose<sizeof(T) == 4, int64, int128>;
+    const decomposed<T> left = decompose(a);
+    const decomposed<T> right = decompose(b);
+    cut_integer<2 * format<T>::precision>(add, product{left.significand} * right.significand,
+                                          left.position + right.position);
+  }
+
+ private:
+  /// value × 2^position, for |value| < 2^Bits. The top digit carries the sign.
+  template <int Bits, class Integer, class Add>
+  static WARPFOLD_INLINE void cut_integer(const Add& add, Integer value, uint32 position) {
+    constexpr int digits = (Bits + Spacing - 1 + DigitBits - 1) / DigitBits;
+    constexpr int step = DigitBits / Spacing;
+    constexpr uint32 mask = ~uint32{0} >> (32 - DigitBits);
+    const int row = static_cast<int>(position / Spacing);
+    const uint32 shift = position % Spacing;
+
+    add(row, static_cast<uint32>(value) << shift & mask);
+    value >>= DigitBits - shift;
+    for (int i = 1; i + 1 < digits; ++i) {
+      add(row + i * step, static_cast<uint32>(value) & mask);
+      value >>= DigitBits;
+    }
+    add(row + (digits - 1) * step, static_cast<int64>(value));
+  }
+};
+
+}  // namespace warpfold::exact

@@ -1,0 +1,57 @@
+// What the launcher and the kernels agree on: the one argument struct, and the scratch memory.
+#pragma once
+
+#include "warpfold/exact/accumulator.hpp"
+
+namespace warpfold::gpu {
+
+inline constexpr int warp_size = 32;
+inline constexpr int packet_bytes = 16;
+inline constexpr int line_bytes = 128;
+inline constexpr int max_operands = 8;
+
+/// Where the blocks of one reduction meet. It starts as zeros, and each launch leaves it ready for
+/// the next. Launches that share one must not overlap.
+struct alignas(line_bytes) scratch {
+  static constexpr int max_blocks = 512;
+  static constexpr int max_state_words = 3;
+
+  struct alignas(16) tagged_word {
+    uint64 word;
+    uint64 launch;
+  };
+
+  tagged_word posts[max_state_words][max_blocks];
+  alignas(line_bytes) uint64 arrivals;
+  alignas(line_bytes) uint64 claims;
+  uint64 shares_done;
+  alignas(line_bytes) uint64 limbs[exact::accumulator<double>::size];
+};
+
+/// Mapped host memory for one result: each word has 32 of its bits, under the `filled` flag.
+struct alignas(64) mailbox {
+  static constexpr uint64 filled = uint64{1} << 32;
+  uint64 words[2];
+};
+
+/// The elements are `head` loose ones, then `packets` packets in whole warps, then `tail` loose ones.
+struct layout {
+  int64 packets;
+  int tile_packets;  ///< in whole warps
+  int head;
+  int tail;
+  bool aligned;  ///< every operand's packets suit vector loads
+};
+
+struct arguments {
+  gpu::layout layout;
+  void* operands[max_operands];
+  gpu::mailbox* mailbox;  ///< where a reduction's result goes, or else to `result` and `status`
+  void* result;
+  warpfold::status* status;  ///< may be null
+  gpu::scratch* scratch;     ///< null if the grid is one block
+  uint64* departures;        ///< counts the blocks that are done with the scratch; may be null
+  int trigger, prefetch, depth;
+};
+
+}  // namespace warpfold::gpu

@@ -1,0 +1,85 @@
+// A block's exact sum in shared memory, at a speed that does not depend on the data.
+//
+// Digits go into a table with a row per weight and a column per lane. A column is one bank, so a
+// warp's additions never conflict. The cells are 32 bits wide because shared memory adds those
+// atomically in hardware; a 64-bit addition there is a compare-and-swap loop.
+#pragma once
+
+#include "warpfold/exact/accumulator.hpp"
+#include "warpfold/gpu/arguments.hpp"
+
+namespace warpfold::gpu {
+
+/// Declare it __shared__. All threads of a one-dimensional block call clear() and fold() together.
+template <class T>
+struct columns {
+  /// Rows a byte apart save float32 values a digit. float64 has too many rows for that.
+  static constexpr int spacing = sizeof(T) == 4 ? 8 : 16;
+  static constexpr int digit_bits = 16;
+  using cutter = exact::digit_cutter<spacing, digit_bits>;
+  static constexpr int limbs = exact::accumulator<T>::size;
+  static constexpr int rows = limbs * cutter::rows_per_limb;
+  /// The terms that a column takes between folds, with room for a few more before a cell overflows.
+  static constexpr int capacity = (1 << (31 - digit_bits)) - 1024;
+
+  int32 cells[rows][warp_size];
+  int64 row_totals[rows];
+  exact::accumulator<T> total;
+
+  WARPFOLD_DEVICE void clear(int threads) {
+    const int thread = static_cast<int>(threadIdx.x);
+    for (int i = thread; i < rows * warp_size; i += threads) cells[i / warp_size][i % warp_size] = 0;
+    for (int i = thread; i < limbs; i += threads) total.limbs[i] = 0;
+    __syncthreads();
+  }
+
+  /// Adds a value, or the product of two.
+  template <class... Values>
+  WARPFOLD_DEVICE void include(Values... values) {
+    cutter::cut(adder{&cells[0][threadIdx.x % warp_size]}, values...);
+  }
+
+  /// Empties the table into `total`, each limb of which grows by less than 2^33.
+  WARPFOLD_DEVICE void fold(int threads) {
+    const int thread = static_cast<int>(threadIdx.x);
+    __syncthreads();
+    for (int row = thread; row < rows; row += threads) {
+      int64 sum = 0;
+#pragma unroll 8
+      for (int i = 0; i < warp_size; ++i) {
+        int32& cell = cells[row][(i + thread) % warp_size];  // each lane in another bank
+        sum += cell;
+        cell = 0;
+      }
+      row_totals[row] = sum;
+    }
+    __syncthreads();
+    // No term reaches the top digit limb and no count reaches 2^32, so nothing carries into a count.
+    for (int limb = thread; limb < limbs; limb += threads) {
+      total.limbs[limb] += static_cast<uint32>(limb_total(limb)) + (limb > 0 ? limb_total(limb - 1) >> 32 : 0);
+    }
+    __syncthreads();
+  }
+
+ private:
+  struct adder {
+    int32* column;
+
+    WARPFOLD_INLINE void operator()([[maybe_unused]] int row, [[maybe_unused]] int64 digit) const {
+#ifdef __CUDA_ARCH__
+      atomicAdd(column + row * warp_size, static_cast<int32>(digit));
+#endif
+    }
+  };
+
+  WARPFOLD_DEVICE int64 limb_total(int limb) const {
+    int64 sum = 0;
+#pragma unroll
+    for (int i = 0; i < cutter::rows_per_limb; ++i) {
+      sum += row_totals[limb * cutter::rows_per_limb + i] * (int64{1} << (i * spacing));
+    }
+    return sum;
+  }
+};
+
+}  // namespace warpfold::gpu

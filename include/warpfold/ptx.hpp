@@ -1,0 +1,106 @@
+// All of the library's inline PTX, behind named wrappers.
+#pragma once
+
+#include "warpfold/base.hpp"
+
+#ifdef __CUDACC__
+namespace warpfold::ptx {
+
+// Under --use_fast_math the float32 intrinsics flush subnormals, and no macro tells. These never do.
+
+WARPFOLD_DEVICE double widen(float x) {
+  double wide;
+  asm("cvt.f64.f32 %0, %1;" : "=d"(wide) : "f"(x));
+  return wide;
+}
+
+WARPFOLD_DEVICE float narrow(double x) {
+  float rounded;
+  asm("cvt.rn.f32.f64 %0, %1;" : "=f"(rounded) : "d"(x));
+  return rounded;
+}
+
+WARPFOLD_DEVICE float subtract(float a, float b) {
+  float difference;
+  asm("sub.rn.f32 %0, %1, %2;" : "=f"(difference) : "f"(a), "f"(b));
+  return difference;
+}
+
+// Programmatic dependent launch, from sm_90. The launcher asks for it only where these are compiled in.
+
+WARPFOLD_DEVICE void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+WARPFOLD_DEVICE void wait_for_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+/// A hint that yields no value. L2 is coherent, so it may come before wait_for_previous_kernel().
+WARPFOLD_DEVICE void prefetch_to_l2([[maybe_unused]] const void* address) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+WARPFOLD_DEVICE void prefetch_bulk(const void* address, unsigned bytes) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address), "r"(bytes));
+#endif
+}
+
+WARPFOLD_DEVICE uint64 load_relaxed(const uint64* address) {
+  uint64 value;
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(address) : "memory");
+  return value;
+}
+
+/// Opaque to the compiler, unlike threadIdx.x.
+WARPFOLD_DEVICE uint32 lane() {
+  uint32 index;
+  asm("mov.u32 %0, %%laneid;" : "=r"(index));
+  return index;
+}
+
+/// Returns the old value.
+WARPFOLD_DEVICE uint64 add_relaxed(uint64* address, uint64 value) {
+  uint64 old;
+  asm volatile("atom.relaxed.gpu.global.add.u64 %0, [%1], %2;" : "=l"(old) : "l"(address), "l"(value) : "memory");
+  return old;
+}
+
+WARPFOLD_DEVICE uint64 add_acquire_release(uint64* address, uint64 value) {
+  uint64 old;
+  asm volatile("atom.acq_rel.gpu.global.add.u64 %0, [%1], %2;" : "=l"(old) : "l"(address), "l"(value) : "memory");
+  return old;
+}
+
+WARPFOLD_DEVICE void raise_relaxed(uint64* address, uint64 floor) {
+  asm volatile("red.relaxed.gpu.global.max.u64 [%0], %1;" ::"l"(address), "l"(floor) : "memory");
+}
+
+// A .b128 access is one atomic access, which a two-element vector is not.
+
+WARPFOLD_DEVICE void store_pair(void* address, uint64 first, uint64 second) {
+  asm volatile("{ .reg .b128 pair; mov.b128 pair, {%1, %2}; st.relaxed.gpu.global.b128 [%0], pair; }" ::"l"(address),
+               "l"(first), "l"(second)
+               : "memory");
+}
+
+WARPFOLD_DEVICE void load_pair(const void* address, uint64& first, uint64& second) {
+  asm volatile("{ .reg .b128 pair; ld.relaxed.gpu.global.b128 pair, [%2]; mov.b128 {%0, %1}, pair; }"
+               : "=l"(first), "=l"(second)
+               : "l"(address)
+               : "memory");
+}
+
+/// Two words to mapped host memory. Each arrives whole, in either order.
+WARPFOLD_DEVICE void store_to_host(void* address, uint64 first, uint64 second) {
+  asm volatile("st.relaxed.sys.global.v2.u64 [%0], {%1, %2};" ::"l"(address), "l"(first), "l"(second) : "memory");
+}
+
+}  // namespace warpfold::ptx
+#endif
