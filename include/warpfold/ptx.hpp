@@ -46,16 +46,32 @@ WARPFOLD_DEVICE void prefetch_to_l2([[maybe_unused]] const void* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 #endif
 }
-WARPFOLD_DEVICE void prefetch_bulk(const void* address, unsigned bytes) {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address), "r"(bytes));
-#endif
+
+/// The sum over a warp, in every lane, each addition rounded up. It needs sm_80.
+/// Two products with a matrix of ones take a third of the time of five shuffles.
+WARPFOLD_DEVICE double warp_sum_up(double x) {
+  double sum;
+  asm volatile(
+      "{ .reg .f64 one, zero, left, right;"
+      "  mov.f64 one, 1.0; mov.f64 zero, 0.0;"
+      // Lanes 4c to 4c + 3 hold column c of the right factor. Lane l gets columns 2 (l % 4) and the next.
+      "  mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp {left, right}, {one}, {%1}, {zero, zero};"
+      "  add.rp.f64 left, left, right;"
+      // The same four lanes hold a row of the left factor.
+      "  mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rp {%0, right}, {left}, {one}, {zero, zero}; }"
+      : "=d"(sum)
+      : "d"(x));
+  return sum;
 }
 
 WARPFOLD_DEVICE uint64 load_relaxed(const uint64* address) {
   uint64 value;
   asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(address) : "memory");
   return value;
+}
+
+WARPFOLD_DEVICE void store_relaxed(uint64* address, uint64 value) {
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(address), "l"(value) : "memory");
 }
 
 /// Opaque to the compiler, unlike threadIdx.x.

@@ -6,6 +6,8 @@
 namespace warpfold::gpu {
 
 inline constexpr int warp_size = 32;
+inline constexpr uint32 all_lanes = ~uint32{0};
+inline constexpr int max_threads = 1024;
 inline constexpr int packet_bytes = 16;
 inline constexpr int line_bytes = 128;
 inline constexpr int max_operands = 8;
@@ -13,7 +15,7 @@ inline constexpr int max_operands = 8;
 /// Where the blocks of one reduction meet. It starts as zeros, and each launch leaves it ready for
 /// the next. Launches that share one must not overlap.
 struct alignas(line_bytes) scratch {
-  static constexpr int max_blocks = 512;
+  static constexpr int max_blocks = 256;
   static constexpr int max_state_words = 3;
 
   struct alignas(16) tagged_word {
@@ -23,6 +25,7 @@ struct alignas(line_bytes) scratch {
 
   tagged_word posts[max_state_words][max_blocks];
   alignas(line_bytes) uint64 arrivals;
+  alignas(line_bytes) uint64 verdict;
   alignas(line_bytes) uint64 claims;
   uint64 shares_done;
   alignas(line_bytes) uint64 limbs[exact::accumulator<double>::size];
@@ -34,24 +37,25 @@ struct alignas(64) mailbox {
   uint64 words[2];
 };
 
-/// The elements are `head` loose ones, then `packets` packets in whole warps, then `tail` loose ones.
+/// How a call's elements are dealt to warps. A row is one packet for each lane. The elements are
+/// `head` loose ones, then the rows, then the other loose ones. Index 0 is the start of the rows.
 struct layout {
-  int64 packets;
-  int tile_packets;  ///< in whole warps
-  int head;
-  int tail;
+  int64 rows;
+  int32 head;
+  int32 loose;
+  int32 depth;   ///< rows that a warp loads at once
   bool aligned;  ///< every operand's packets suit vector loads
 };
 
 struct arguments {
   gpu::layout layout;
-  void* operands[max_operands];
-  gpu::mailbox* mailbox;  ///< where a reduction's result goes, or else to `result` and `status`
-  void* result;
-  warpfold::status* status;  ///< may be null
-  gpu::scratch* scratch;     ///< null if the grid is one block
-  uint64* departures;        ///< counts the blocks that are done with the scratch; may be null
-  int trigger, prefetch, depth;
+  void* result;  ///< a reduction's: a value in device memory, or a mailbox
+  bool to_mailbox;
+  warpfold::status* status;      ///< may be null
+  gpu::scratch* scratch;         ///< null if the grid is one block
+  uint64* departures;            ///< counts the blocks that are done with the scratch; may be null
+  int trigger, prefetch;
+  void* operands[max_operands];  ///< each points to its element of index 0
 };
 
 }  // namespace warpfold::gpu

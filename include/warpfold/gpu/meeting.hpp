@@ -1,47 +1,62 @@
 // How the blocks of one launch combine their work through the scratch, without being co-resident.
 //
 // The rule that excludes deadlock: a block waits only after it has seen that every block has
-// started. A block that has started posts its state without waiting for anything. The last to start
-// leads; it always waits, so someone is there to finish. Others wait if they can, to share an exact pass.
+// started, and a block that has started posts its state without waiting for anything. The last block
+// to start leads: it collects the posts and gives the verdict. The others wait for that if they can,
+// to share the exact pass.
 #pragma once
 
-#include "warpfold/gpu/block.hpp"
+#include "warpfold/gpu/merge.hpp"
 #include "warpfold/ptx.hpp"
 
 namespace warpfold::gpu {
 
 class meeting {
  public:
-  /// Every thread constructs one, before its loads, which hide the ticket's latency.
+  /// Every thread constructs one, before its loads, which hide the latency of the ticket.
   WARPFOLD_DEVICE explicit meeting(const arguments& args) : args_(args) {
     // lane() is 0. Given an address that it can see is uniform, ptxas shares the result across the
     // warp at once, and the loads would wait for it.
-    if (threadIdx.x == 0 && !alone()) earlier_ = ptx::add_relaxed(&args.scratch->arrivals + ptx::lane(), weight());
+    if (threadIdx.x == 0 && !alone()) ticket_ = ptx::add_relaxed(&args.scratch->arrivals + ptx::lane(), weight());
   }
 
+  /// A single block has no scratch, and leads.
   static WARPFOLD_DEVICE bool alone() { return gridDim.x == 1; }
 
-  /// In thread 0: whether this block publishes a result that the first pass has proved.
-  WARPFOLD_DEVICE bool leads() const { return alone() || (earlier_ + weight()) % period == 0; }
-
-  /// Merges every thread's state into thread 0 of each block that stays. False in the other blocks.
-  template <class Reducer, int Threads>
+  /// Every thread calls it. True in the leader, whose thread 0 then has the whole grid's state.
+  template <class Reducer>
   WARPFOLD_DEVICE bool merge(typename Reducer::state& state) const {
-    __shared__ uint64 awaited;  // this launch's number if the block stays, or else 0
-    const bool may_help = Reducer::enclosed && threadIdx.x == 0 && !alone();
-    const uint64 arrivals = may_help ? ptx::load_relaxed(&args_.scratch->arrivals) : 0;
-    merge_block<Reducer, Threads>(state, Threads, Threads);
+    __shared__ block_merger<Reducer> threads;
+    __shared__ block_merger<Reducer> blocks;
+    if (threadIdx.x == 0) ticket() = ticket_;
+    threads.merge(state, blockDim.x / warp_size);
     if (alone()) return true;
-
-    if (threadIdx.x == 0) {
-      post(state);
-      awaited = leads() || arrivals >= launch() * period ? launch() : 0;
+    if ((ticket() + weight()) % period != 0) {
+      if (threadIdx.x == 0) post(state);
+      return false;
     }
-    __syncthreads();
-    if (awaited == 0) return false;
-    state = threadIdx.x < gridDim.x ? collect<typename Reducer::state>(awaited) : Reducer::start();
-    merge_block<Reducer, Threads>(state, Threads, static_cast<int>(gridDim.x));
+    // Thread 0 already has this block's state, so the thread of this block's index stands in for it.
+    if (threadIdx.x != 0) {
+      state = threadIdx.x < gridDim.x ? collect<Reducer>(threadIdx.x == blockIdx.x ? 0 : threadIdx.x) : Reducer::start();
+    }
+    __syncwarp();  // the polls diverge, and a diverged warp shuffles many times slower
+    blocks.merge(state, divide_up<uint32>(gridDim.x, warp_size));
     return true;
+  }
+
+  /// In the leader's thread 0.
+  WARPFOLD_DEVICE void announce(bool needs_exact_pass) const {
+    ptx::store_relaxed(&args_.scratch->verdict, 2 * launch() + (needs_exact_pass ? 1 : 0));
+  }
+
+  /// In another block's thread 0: whether to join the exact pass. A block that may be keeping
+  /// another from starting does not wait to find out.
+  WARPFOLD_DEVICE bool await_verdict() const {
+    const uint64 awaited = launch();
+    if (ptx::load_relaxed(&args_.scratch->arrivals) < awaited * period) return false;
+    uint64 verdict = 0;
+    wait_until([&] { return (verdict = ptx::load_relaxed(&args_.scratch->verdict)) / 2 == awaited; });
+    return verdict % 2 == 1;
   }
 
   /// In thread 0: takes one of the exact pass's gridDim.x shares. Past the last, a number too large.
@@ -55,15 +70,15 @@ class meeting {
   template <class T>
   WARPFOLD_DEVICE bool deposit(exact::accumulator<T>& sum) const {
     scratch& shared = *args_.scratch;
-    const int limb = static_cast<int>(threadIdx.x);
-    const bool has_limb = limb < exact::accumulator<T>::size;
-    if (has_limb && sum.limbs[limb] != 0) ptx::add_relaxed(&shared.limbs[limb], sum.limbs[limb]);
+    for (uint32 limb = threadIdx.x; limb < exact::accumulator<T>::size; limb += blockDim.x) {
+      if (sum.limbs[limb] != 0) ptx::add_relaxed(&shared.limbs[limb], sum.limbs[limb]);
+    }
     // The barriers extend thread 0's release and acquire to the whole block.
     __syncthreads();
     const bool last = threadIdx.x == 0 && ptx::add_acquire_release(&shared.shares_done, 1) == gridDim.x - 1;
     if (__syncthreads_or(last) == 0) return false;
 
-    if (has_limb) {
+    for (uint32 limb = threadIdx.x; limb < exact::accumulator<T>::size; limb += blockDim.x) {
       sum.limbs[limb] = static_cast<int64>(ptx::load_relaxed(&shared.limbs[limb]));
       shared.limbs[limb] = 0;
     }
@@ -85,7 +100,13 @@ class meeting {
 
   static WARPFOLD_DEVICE uint64 weight() { return blockIdx.x == 0 ? period - (gridDim.x - 1) : 1; }
 
-  WARPFOLD_DEVICE uint64 launch() const { return earlier_ / period + 1; }
+  /// The arrivals before this block's, once merge() has shared them.
+  static WARPFOLD_DEVICE uint64& ticket() {
+    __shared__ uint64 shared;
+    return shared;
+  }
+
+  static WARPFOLD_DEVICE uint64 launch() { return ticket() / period + 1; }
 
   /// Each word travels with the launch's number in one atomic store, so it needs no flag or fence.
   template <class State>
@@ -98,26 +119,34 @@ class meeting {
     }
   }
 
-  /// Waits for the post of the block that has this thread's index.
-  template <class State>
-  WARPFOLD_DEVICE State collect(uint64 awaited) const {
-    words_of<uint64, State> posted;
-    for (uint32 polls = 1;; ++polls) {
+  template <class Reducer>
+  WARPFOLD_DEVICE typename Reducer::state collect(uint32 block) const {
+    words_of<uint64, typename Reducer::state> posted;
+    const uint64 awaited = launch();
+    wait_until([&] {
       bool complete = true;
 #pragma unroll
-      for (int i = 0; i < words_of<uint64, State>::count; ++i) {
-        uint64 launch = 0;
-        ptx::load_pair(&args_.scratch->posts[i][threadIdx.x], posted.words[i], launch);
-        complete &= launch == awaited;
+      for (int i = 0; i < posted.count; ++i) {
+        uint64 tag = 0;
+        ptx::load_pair(&args_.scratch->posts[i][block], posted.words[i], tag);
+        complete &= tag == awaited;
       }
-      if (complete) return copy_bits<State>(posted);
+      return complete;
+    });
+    return copy_bits<typename Reducer::state>(posted);
+  }
+
+  template <class Condition>
+  WARPFOLD_DEVICE void wait_until(const Condition& condition) const {
+#pragma unroll 1
+    for (uint32 polls = 1; !condition(); ++polls) {
       // Two instances of one captured graph are running at once. Fail the launch rather than hang.
-      if (polls % 4096 == 0 && ptx::load_relaxed(&args_.scratch->arrivals) > awaited * period) __trap();
+      if (polls % 4096 == 0 && ptx::load_relaxed(&args_.scratch->arrivals) > launch() * period) __trap();
     }
   }
 
   const arguments& args_;
-  uint64 earlier_ = 0;  ///< in thread 0: the arrivals before this block
+  uint64 ticket_ = 0;
 };
 
 }  // namespace warpfold::gpu

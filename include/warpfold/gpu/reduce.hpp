@@ -10,61 +10,73 @@
 namespace warpfold::gpu {
 
 template <class Inputs, class Reduction>
-struct reduce_loop {
-  using reducer = typename Reduction::reducer;
-  using result = typename reducer::result;
-  static constexpr int threads = tuning::reduce_threads;
-  static constexpr int depth = divide_up(tuning::reduce_loads_in_flight, Inputs::size);
-  using walk = sweep<threads, depth, Inputs>;
-
+class reduce_loop {
+ public:
   static WARPFOLD_DEVICE void run(const arguments& args) {
+    const sweep<tuning::reduce_depth(Inputs::size), Inputs> share(args, args.layout.depth, blockIdx.x, gridDim.x);
     if (args.trigger == 0) ptx::let_next_kernel_start();
-    for (int i = 0; i < args.depth; ++i) walk::prefetch(args, blockIdx.x + i * gridDim.x);
+    if (args.prefetch) share.prefetch();
     ptx::wait_for_previous_kernel();
     if (args.trigger == 1) ptx::let_next_kernel_start();
     const meeting grid(args);
 
     typename reducer::state state = reducer::start();
-    for_each_element(args, blockIdx.x, gridDim.x, [&](auto... values) { reducer::step(state, values...); });
+    for_each_element(share, [&](auto... values) { reducer::step(state, values...); });
     if (args.trigger == 2) ptx::let_next_kernel_start();
+    const bool leads = grid.merge<reducer>(state);
 
-    if (grid.merge<reducer, threads>(state)) {
-      result value{};
-      const bool proved = threadIdx.x != 0 || reducer::finish(state, value);
-      if (threadIdx.x == 0 && proved && grid.leads()) publish(args, value);
-      if constexpr (reducer::enclosed) {
-        if (__syncthreads_and(proved) == 0) exact_pass(args, grid);
-      }
+    bool undecided = false;
+    if (threadIdx.x == 0) {
+      undecided = leads ? !try_publish(args, grid, state) : reducer::enclosed && grid.await_verdict();
+      if (!undecided) grid.leave();
     }
-    if (threadIdx.x == 0) grid.leave();
+    if constexpr (reducer::enclosed) {
+      if (__syncthreads_or(undecided) != 0) exact_pass(args, grid);
+    }
   }
 
  private:
-  template <class Take>
-  static WARPFOLD_DEVICE void for_each_element(const arguments& args, int64 tile, int64 step, const Take& take) {
-    walk::run(args, tile, step, [&](const auto& packet, int64 /*first*/) {
+  using reducer = typename Reduction::reducer;
+  using result = typename reducer::result;
+
+  template <class Sweep, class Take>
+  static WARPFOLD_DEVICE void for_each_element(const Sweep& share, const Take& take) {
+    share.run([&](const auto& packet, int64 /*first*/) {
 #pragma unroll
       for (int i = 0; i < packet.width; ++i) Reduction::evaluate(packet[i], take);
     });
   }
 
+  static WARPFOLD_DEVICE bool try_publish(const arguments& args, const meeting& grid,
+                                          const typename reducer::state& state) {
+    result value{};
+    const bool proved = reducer::finish(state, value);
+    if (proved) publish(args, value);
+    if (reducer::enclosed && !meeting::alone()) grid.announce(!proved);
+    return proved;
+  }
+
   /// The blocks that stayed take shares until none is left.
   static WARPFOLD_DEVICE void exact_pass(const arguments& args, const meeting& grid) {
     using table = columns<typename reducer::value>;
+    constexpr int max_depth = tuning::exact_depth(Inputs::size);
+    using piece = sweep<max_depth, Inputs>;
     __shared__ table sum;
     __shared__ uint32 claimed;
-    // A share is walked in as many pieces as keep each within the table's capacity.
-    constexpr int64 piece_tiles = table::capacity / (threads / warp_size * depth * walk::width);
-    int64 pieces = gridDim.x;
-    while (pieces * piece_tiles * args.layout.tile_packets < args.layout.packets) pieces *= 2;
+    const int threads = static_cast<int>(blockDim.x);
+    const int depth = args.layout.depth < max_depth ? args.layout.depth : max_depth;
+    // A share is walked in pieces that the table can hold, though one may get a round more than the mean.
+    constexpr int64 piece_rows = table::capacity / piece::width - max_threads / warp_size * max_depth;
+    uint32 pieces = gridDim.x;
+    while (pieces * piece_rows < args.layout.rows) pieces *= 2;
 
     for (;;) {
       if (threadIdx.x == 0) claimed = meeting::alone() ? 0 : grid.claim_share();
       sum.clear(threads);
       const uint32 mine = claimed;
       if (mine >= gridDim.x) break;
-      for (int64 piece = mine; piece < pieces; piece += gridDim.x) {
-        for_each_element(args, piece, pieces, [&](auto... values) { sum.include(values...); });
+      for (uint32 index = mine; index < pieces; index += gridDim.x) {
+        for_each_element(piece(args, depth, index, pieces), [&](auto... values) { sum.include(values...); });
         sum.fold(threads);
       }
       if (meeting::alone() || grid.deposit(sum.total)) {
@@ -72,13 +84,16 @@ struct reduce_loop {
         break;
       }
     }
-    if (threadIdx.x == 0 && args.departures != nullptr) __threadfence();  // before leave()
+    if (threadIdx.x == 0) {
+      __threadfence();
+      grid.leave();
+    }
   }
 
   static WARPFOLD_DEVICE void publish(const arguments& args, result value) {
-    if (args.mailbox != nullptr) {
+    if (args.to_mailbox) {
       const auto bits = copy_bits<uint64>(value);
-      ptx::store_to_host(args.mailbox, mailbox::filled | static_cast<uint32>(bits), mailbox::filled | bits >> 32);
+      ptx::store_to_host(args.result, mailbox::filled | static_cast<uint32>(bits), mailbox::filled | bits >> 32);
       return;
     }
     *static_cast<result*>(args.result) = value;
@@ -89,7 +104,7 @@ struct reduce_loop {
 };
 
 template <class Inputs, class Reduction>
-__global__ void __launch_bounds__(tuning::reduce_threads, tuning::reduce_blocks_per_multiprocessor)
+__global__ void __launch_bounds__(max_threads, 1)
     reduce_kernel(const __grid_constant__ arguments args) {
   reduce_loop<Inputs, Reduction>::run(args);
 }

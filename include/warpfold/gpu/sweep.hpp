@@ -60,73 +60,88 @@ struct packet : strip<Inputs, Width>... {
   }
 };
 
-template <int Threads, int Depth, class Inputs>
-struct sweep;
+template <int MaxDepth, class Inputs>
+class sweep;
 
-/// A block's walk over tiles of up to Depth packets a thread, all loaded before any is visited.
-template <int Threads, int Depth, class... Inputs>
-struct sweep<Threads, Depth, type_list<Inputs...>> {
+/// One block's share of a call. Each warp takes `depth` rows at a time, and loads them all before it
+/// visits any. Each of the call's first threads takes a loose element too.
+template <int MaxDepth, class... Inputs>
+class sweep<MaxDepth, type_list<Inputs...>> {
+ public:
   static constexpr int width = packet_bytes / static_cast<int>(alignof(packet<1, Inputs...>));
-  static_assert(Threads >= (line_bytes / packet_bytes + warp_size) * width, "a thread for each loose element");
+  static constexpr int row_elements = warp_size * width;
 
-  static WARPFOLD_DEVICE void prefetch(const arguments& args, int64 tile) {
-    const int count = packets_in(args.layout, tile);
-    const int64 first = args.layout.head + tile * args.layout.tile_packets * width;
-    if (args.prefetch == 2) {
-      if (threadIdx.x == 0 && count > 0) (ptx::prefetch_bulk(reinterpret_cast<const void*>(reinterpret_cast<uint64>(static_cast<const typename Inputs::type*>(args.operands[Inputs::slot]) + first) & ~15ul), 16 * count), ...);
-    } else if (args.prefetch) {
-      const int step = args.prefetch == 1 ? 4 : 8;
-      for (int i = threadIdx.x * step; i < count; i += Threads * step)
-        (ptx::prefetch_to_l2(static_cast<const typename Inputs::type*>(args.operands[Inputs::slot]) + first + i * width), ...);
-    }
-  }
+  WARPFOLD_DEVICE sweep(const arguments& args, int depth, uint32 share, uint32 shares)
+      : args_(args),
+        depth_(depth),
+        thread_(uint64{share} * blockDim.x + threadIdx.x),
+        first_row_(static_cast<int64>(thread_ / warp_size) * depth),
+        row_step_(int64{shares} * (blockDim.x / warp_size * depth)) {}
 
-  /// Walks tiles `tile`, `tile + step`, …, and with tile 0 the loose elements. For each packet it calls
-  /// `visit(packet, first)`, where `first` is the index of the packet's first element.
+  /// Starts this warp's first rows on their way to L2, a line for each lane.
+  WARPFOLD_DEVICE void prefetch() const { (prefetch_input<Inputs>(), ...); }
+
+  /// Calls `visit(packet, first)`, where `first` is the index of the packet's first element.
   template <class Visit>
-  static WARPFOLD_DEVICE void run(const arguments& args, int64 tile, int64 step, const Visit& visit) {
-    const layout& layout = args.layout;
-    const int thread = static_cast<int>(threadIdx.x);
-    // Loaded first and visited last, so that its latency hides behind the packets'.
+  WARPFOLD_DEVICE void run(const Visit& visit) const {
+    const layout& layout = args_.layout;
+    // Loaded first and visited last, so that its latency hides behind the rows'.
     packet<1, Inputs...> loose;
-    const bool has_loose = tile == 0 && thread < layout.head + layout.tail;
-    const auto loose_index = [&] { return thread < layout.head ? thread : thread + layout.packets * width; };
-    if (has_loose) loose.template load<true>(args, loose_index());
+    const bool has_loose = thread_ < static_cast<uint64>(layout.loose);
+    if (has_loose) loose.template load<true>(args_, loose_index());
 
-    const int lane = thread % warp_size;
-    const int offset = layout.head + (layout.aligned ? thread * width : (thread - lane) * width + lane);
-    for (int64 start = tile * layout.tile_packets; start < layout.packets; start += step * layout.tile_packets) {
-      const int64 left = layout.packets - start;
-      const int mine = static_cast<int>(left < layout.tile_packets ? left : layout.tile_packets) - thread;
-      const int64 first = start * width + offset;
-      packet<width, Inputs...> packets[Depth];
+    const int offset = layout.aligned ? lane() * width : lane();
+    for (int64 row = first_row_; row < layout.rows; row += row_step_) {
+      const int rows = rows_from(row);
+      const int64 first = row * row_elements + offset;
+      packet<width, Inputs...> packets[MaxDepth];
       if (layout.aligned) {
-        each_packet(mine, [&](int i) { packets[i].template load<true>(args, first + i * stride); });
+        each_row(rows, [&](int i) { packets[i].template load<true>(args_, first + i * int64{row_elements}); });
       } else {
-        each_packet(mine, [&](int i) { packets[i].template load<false>(args, first + i * stride); });
+        each_row(rows, [&](int i) { packets[i].template load<false>(args_, first + i * int64{row_elements}); });
       }
-      each_packet(mine, [&](int i) { visit(packets[i], first + i * stride); });
+      each_row(rows, [&](int i) { visit(packets[i], first + i * int64{row_elements}); });
     }
     if (has_loose) visit(loose, loose_index());
   }
 
  private:
-  static constexpr int64 stride = int64{Threads} * width;
+  static WARPFOLD_DEVICE int lane() { return static_cast<int>(threadIdx.x % warp_size); }
 
-  static WARPFOLD_DEVICE int packets_in(const layout& layout, int64 tile) {
-    const int64 left = layout.packets - tile * layout.tile_packets;
-    return static_cast<int>(left < layout.tile_packets ? left : layout.tile_packets);
+  WARPFOLD_DEVICE int rows_from(int64 row) const {
+    const int64 left = args_.layout.rows - row;
+    return static_cast<int>(left < depth_ ? left : depth_);
   }
 
-  /// `reach` counts the tile's packets from this thread's first.
+  WARPFOLD_DEVICE int64 loose_index() const {
+    const int index = static_cast<int>(thread_) - args_.layout.head;
+    return index < 0 ? index : args_.layout.rows * row_elements + index;
+  }
+
+  template <class Input>
+  WARPFOLD_DEVICE void prefetch_input() const {
+    using type = typename Input::type;
+    const int offset = lane() * static_cast<int>(line_bytes / sizeof(type));
+    if (offset < rows_from(first_row_) * row_elements) {
+      ptx::prefetch_to_l2(static_cast<const type*>(args_.operands[Input::slot]) + first_row_ * row_elements + offset);
+    }
+  }
+
+  /// Unrolled, so that the packets stay in registers. There is at least one row.
   template <class Act>
-  static WARPFOLD_DEVICE void each_packet(int reach, const Act& act) {
+  static WARPFOLD_DEVICE void each_row(int rows, const Act& act) {
 #pragma unroll
-    for (int i = 0; i < Depth; ++i) {
-      if (i * Threads >= reach) break;
+    for (int i = 0; i < MaxDepth; ++i) {
+      if (i > 0 && i >= rows) break;
       act(i);
     }
   }
+
+  const arguments& args_;
+  int depth_;
+  uint64 thread_;
+  int64 first_row_;
+  int64 row_step_;
 };
 
 }  // namespace warpfold::gpu

@@ -1,0 +1,64 @@
+// Merging the states of a warp's lanes, and of a block's warps.
+#pragma once
+
+#include "warpfold/gpu/arguments.hpp"
+#include "warpfold/ops/reducers.hpp"
+
+namespace warpfold::gpu {
+
+/// A state as an array that can be shuffled or posted a word at a time.
+template <class Word, class State>
+struct words_of {
+  static constexpr int count = (sizeof(State) + sizeof(Word) - 1) / sizeof(Word);
+  Word words[count];
+};
+
+/// Merges a whole warp into lane 0. Lanes from `holders` up hold the starting state.
+template <class Reducer>
+WARPFOLD_DEVICE void merge_warp(Reducer /*reducer*/, typename Reducer::state& state, uint32 holders) {
+  using state_type = typename Reducer::state;
+#pragma unroll
+  for (int distance = 1; distance < warp_size && distance < static_cast<int>(holders); distance *= 2) {
+    auto other = copy_bits<words_of<uint32, state_type>>(state);
+#pragma unroll
+    for (uint32& word : other.words) word = __shfl_xor_sync(all_lanes, word, distance);
+    Reducer::merge(state, copy_bits<state_type>(other));
+  }
+}
+
+// A small call is mostly latency, so the hardware's own warp reductions are worth having.
+
+#if __CUDA_ARCH__ >= 800
+template <bool Greatest>
+WARPFOLD_DEVICE void merge_warp(ops::extremum<float, Greatest> /*reducer*/, int32& least, uint32 /*holders*/) {
+  least = __reduce_min_sync(all_lanes, least);
+}
+#endif
+
+// The architectures with fast float64 matrix units.
+#if (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000) && !defined(NODMMA)
+WARPFOLD_DEVICE void merge_warp(ops::float_sum<float> /*reducer*/, exact::interval<double>& sum, uint32 /*holders*/) {
+  sum = {ptx::warp_sum_up(sum.upper), ptx::warp_sum_up(sum.negated_lower)};
+}
+#endif
+
+/// Shared memory through which a block of whole warps merges its states, once.
+template <class Reducer>
+struct block_merger {
+  typename Reducer::state warp_states[max_threads / warp_size];
+
+  /// Merges the first `warps` warps into thread 0. Every thread calls it: it holds a barrier.
+  WARPFOLD_DEVICE void merge(typename Reducer::state& state, uint32 warps) {
+    if (threadIdx.x / warp_size < warps) {
+      merge_warp(Reducer{}, state, warp_size);
+      if (threadIdx.x % warp_size == 0) warp_states[threadIdx.x / warp_size] = state;
+    }
+    __syncthreads();
+    if (threadIdx.x < warp_size) {
+      state = threadIdx.x < warps ? warp_states[threadIdx.x] : Reducer::start();
+      merge_warp(Reducer{}, state, warps);
+    }
+  }
+};
+
+}  // namespace warpfold::gpu
