@@ -15,8 +15,7 @@ using int32 = int;
 using int64 = long;
 using uint32 = unsigned;
 using uint64 = unsigned long;
-__extension__ using int128 = __int128;
-__extension__ using uint128 = unsigned __int128;
+using int128 = __int128_t;
 static_assert(sizeof(int64) == 8, "warpfold needs a 64-bit Linux target");
 
 /// Reserved: an integer reduction gives this value only when its result does not fit.

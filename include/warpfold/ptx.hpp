@@ -48,7 +48,7 @@ WARPFOLD_DEVICE void prefetch_to_l2([[maybe_unused]] const void* address) {
 }
 
 /// The sum over a warp, in every lane, each addition rounded up. It needs sm_80.
-/// Two products with a matrix of ones take a third of the time of five shuffles.
+/// Two products with a matrix of ones are quicker than five rounds of shuffles.
 WARPFOLD_DEVICE double warp_sum_up(double x) {
   double sum;
   asm volatile(
@@ -117,6 +117,66 @@ WARPFOLD_DEVICE void load_pair(const void* address, uint64& first, uint64& secon
 WARPFOLD_DEVICE void store_to_host(void* address, uint64 first, uint64 second) {
   asm volatile("st.relaxed.sys.global.v2.u64 [%0], {%1, %2};" ::"l"(address), "l"(first), "l"(second) : "memory");
 }
+
+// Thread block clusters, from sm_90. A `barrier` is a word of shared memory that counts incoming bytes.
+#if __CUDA_ARCH__ >= 900
+
+WARPFOLD_DEVICE uint32 shared_address(const void* local) {
+  return static_cast<uint32>(__cvta_generic_to_shared(local));
+}
+
+/// Where block `rank` of the cluster keeps the shared variable that this block keeps at `local`.
+WARPFOLD_DEVICE uint32 peer_address(const void* local, uint32 rank) {
+  uint32 address;
+  asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(address) : "r"(shared_address(local)), "r"(rank));
+  return address;
+}
+
+/// Peers may use the barrier after the next cluster_arrive() and cluster_wait().
+WARPFOLD_DEVICE void open_barrier(uint64* barrier) {
+  asm volatile(
+      "mbarrier.init.shared::cta.b64 [%0], 1; fence.mbarrier_init.release.cluster;" ::"r"(shared_address(barrier))
+      : "memory");
+}
+
+/// Once, in one thread.
+WARPFOLD_DEVICE void expect_bytes(uint64* barrier, uint32 bytes) {
+  asm volatile("mbarrier.arrive.expect_tx.relaxed.cta.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(barrier)),
+               "r"(bytes)
+               : "memory");
+}
+
+WARPFOLD_DEVICE bool bytes_arrived(uint64* barrier) {
+  uint32 arrived;
+  asm volatile(
+      "{ .reg .pred done; mbarrier.try_wait.parity.acquire.cluster.shared::cta.b64 done, [%1], 0; selp.u32 %0, 1, 0, "
+      "done; }"
+      : "=r"(arrived)
+      : "r"(shared_address(barrier))
+      : "memory");
+  return arrived != 0;
+}
+
+WARPFOLD_DEVICE void send_to_peer(uint32 rank, uint64* to, uint64 word, uint64* barrier) {
+  asm volatile(
+      "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u64 [%0], %1, [%2];" ::"r"(peer_address(to, rank)),
+      "l"(word), "r"(peer_address(barrier, rank))
+      : "memory");
+}
+
+WARPFOLD_DEVICE int64 load_from_peer(uint32 rank, const int64* from) {
+  int64 value;
+  asm volatile("ld.shared::cluster.s64 %0, [%1];" : "=l"(value) : "r"(peer_address(from, rank)) : "memory");
+  return value;
+}
+
+WARPFOLD_DEVICE void cluster_arrive() { asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory"); }
+WARPFOLD_DEVICE void cluster_wait() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
+
+/// A barrier across the cluster that also orders memory.
+WARPFOLD_DEVICE void cluster_sync() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
+
+#endif
 
 }  // namespace warpfold::ptx
 #endif

@@ -21,6 +21,8 @@ struct accumulator {
 
   int64 limbs[size];
 
+  WARPFOLD_INLINE void add_digit(int limb, int64 digit) { limbs[limb] += digit; }
+
   /// Keeps the value, and brings every digit but the signed top one into [0, 2^32).
   WARPFOLD_INLINE void carry() {
     for (int i = 0; i + 1 < digit_limbs; ++i) {
@@ -63,7 +65,7 @@ WARPFOLD_INLINE int non_finite_limb(T a, T b = 1) {
 }
 
 /// Cuts terms into digits for a table whose row r has the weight of bit r × Spacing of an accumulator.
-/// `add(row, digit)` gets each row at most once a term, with |digit| ≤ 2^DigitBits.
+/// `table.add_digit(row, digit)` gets each row at most once a term, with |digit| ≤ 2^DigitBits.
 template <int Spacing, int DigitBits>
 struct digit_cutter {
   static_assert(DigitBits % Spacing == 0 && 32 % Spacing == 0 && DigitBits <= 32);
@@ -71,40 +73,39 @@ struct digit_cutter {
 
   // A non-finite term adds digits too. They are harmless: its count overrides them.
 
-  template <class T, class Add>
-  static WARPFOLD_INLINE void cut(const Add& add, T x) {
-    if (!is_finite(x)) add(non_finite_limb(x) * rows_per_limb, 1);
+  template <class T, class Table>
+  static WARPFOLD_INLINE void cut(Table& table, T x) {
+    if (!is_finite(x)) table.add_digit(non_finite_limb(x) * rows_per_limb, 1);
     const decomposed<T> term = decompose(x);
-    cut_integer<format<T>::precision>(add, term.significand, term.position - format<T>::min_exponent);
+    cut_integer<format<T>::precision>(table, term.significand, term.position - format<T>::min_exponent);
   }
 
-  template <class T, class Add>
-  static WARPFOLD_INLINE void cut(const Add& add, T a, T b) {
-    if (!is_finite(a) || !is_finite(b)) add(non_finite_limb(a, b) * rows_per_limb, 1);
+  template <class T, class Table>
+  static WARPFOLD_INLINE void cut(Table& table, T a, T b) {
+    if (!is_finite(a) || !is_finite(b)) table.add_digit(non_finite_limb(a, b) * rows_per_limb, 1);
     using product = choose<sizeof(T) == 4, int64, int128>;
     const decomposed<T> left = decompose(a);
     const decomposed<T> right = decompose(b);
-    cut_integer<2 * format<T>::precision>(add, product{left.significand} * right.significand,
+    cut_integer<2 * format<T>::precision>(table, product{left.significand} * right.significand,
                                           left.position + right.position);
   }
 
  private:
   /// value × 2^position, for |value| < 2^Bits. The top digit carries the sign.
-  template <int Bits, class Integer, class Add>
-  static WARPFOLD_INLINE void cut_integer(const Add& add, Integer value, uint32 position) {
+  template <int Bits, class Integer, class Table>
+  static WARPFOLD_INLINE void cut_integer(Table& table, Integer value, uint32 position) {
     constexpr int digits = (Bits + Spacing - 1 + DigitBits - 1) / DigitBits;
     constexpr int step = DigitBits / Spacing;
     constexpr uint32 mask = ~uint32{0} >> (32 - DigitBits);
     const int row = static_cast<int>(position / Spacing);
     const uint32 shift = position % Spacing;
 
-    add(row, static_cast<uint32>(value) << shift & mask);
-    value >>= DigitBits - shift;
-    for (int i = 1; i + 1 < digits; ++i) {
-      add(row + i * step, static_cast<uint32>(value) & mask);
-      value >>= DigitBits;
+    table.add_digit(row, static_cast<uint32>(value) << shift & mask);
+    const Integer rest = value >> (DigitBits - shift);
+    for (int i = 1; i < digits; ++i) {
+      const auto digit = static_cast<int64>(rest >> ((i - 1) * DigitBits));
+      table.add_digit(row + i * step, i + 1 < digits ? digit & mask : digit);
     }
-    add(row + (digits - 1) * step, static_cast<int64>(value));
   }
 };
 

@@ -37,8 +37,9 @@ struct alignas(64) mailbox {
   uint64 words[2];
 };
 
-/// How a call's elements are dealt to warps. A row is one packet for each lane. The elements are
-/// `head` loose ones, then the rows, then the other loose ones. Index 0 is the start of the rows.
+/// How a call's elements are dealt to warps. A packet is 16 bytes of the widest operand, and a row
+/// is a packet for each lane. The elements are `head` loose ones, then the rows, then the other loose
+/// ones. Index 0 is the start of the rows. The grid must have a thread for each loose element.
 struct layout {
   int64 rows;
   int32 head;
@@ -52,10 +53,30 @@ struct arguments {
   void* result;  ///< a reduction's: a value in device memory, or a mailbox
   bool to_mailbox;
   warpfold::status* status;      ///< may be null
-  gpu::scratch* scratch;         ///< null if the grid is one block
+  gpu::scratch* scratch;         ///< null if the grid is one block or one cluster
   uint64* departures;            ///< counts the blocks that are done with the scratch; may be null
-  int trigger, prefetch;
-  void* operands[max_operands];  ///< each points to its element of index 0
+  void* operands[max_operands];  ///< each points to its element of index 0 in the layout
 };
+
+/// Lays out `count` elements of the first `operands` operands, whose sizes in bytes are given.
+/// Rows start on a cache line of the last operand, which is the output if there is one.
+WARPFOLD_INLINE void lay_out(arguments& args, int64 count, const int* sizes, int operands) {
+  const auto address = [&](int slot) { return reinterpret_cast<uint64>(args.operands[slot]); };
+  int widest = 1;
+  for (int slot = 0; slot < operands; ++slot) widest = sizes[slot] > widest ? sizes[slot] : widest;
+  const int width = packet_bytes / widest;
+  const int row_elements = warp_size * width;
+  const int to_line = static_cast<int>(-address(operands - 1) % line_bytes) / sizes[operands - 1];
+
+  layout& layout = args.layout;
+  layout.head = count < to_line ? static_cast<int>(count) : to_line;
+  layout.rows = (count - layout.head) / row_elements;
+  layout.loose = static_cast<int>(count - layout.rows * row_elements);
+  layout.aligned = true;
+  for (int slot = 0; slot < operands; ++slot) {
+    args.operands[slot] = static_cast<char*>(args.operands[slot]) + int64{layout.head} * sizes[slot];
+    layout.aligned &= (address(slot) & (width * sizes[slot] - 1)) == 0;
+  }
+}
 
 }  // namespace warpfold::gpu

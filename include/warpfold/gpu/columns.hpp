@@ -26,9 +26,12 @@ struct columns {
   int64 row_totals[rows];
   exact::accumulator<T> total;
 
-  WARPFOLD_DEVICE void clear(int threads) {
+  WARPFOLD_DEVICE void clear() {
+    const int threads = static_cast<int>(blockDim.x);
     const int thread = static_cast<int>(threadIdx.x);
+#pragma unroll 1
     for (int i = thread; i < rows * warp_size; i += threads) cells[i / warp_size][i % warp_size] = 0;
+#pragma unroll 1
     for (int i = thread; i < limbs; i += threads) total.limbs[i] = 0;
     __syncthreads();
   }
@@ -36,13 +39,21 @@ struct columns {
   /// Adds a value, or the product of two.
   template <class... Values>
   WARPFOLD_DEVICE void include(Values... values) {
-    cutter::cut(adder{&cells[0][threadIdx.x % warp_size]}, values...);
+    cutter::cut(*this, values...);
+  }
+
+  WARPFOLD_INLINE void add_digit([[maybe_unused]] int row, [[maybe_unused]] int64 digit) {
+#ifdef __CUDA_ARCH__
+    atomicAdd(&cells[row][threadIdx.x % warp_size], static_cast<int32>(digit));
+#endif
   }
 
   /// Empties the table into `total`, each limb of which grows by less than 2^33.
-  WARPFOLD_DEVICE void fold(int threads) {
+  WARPFOLD_DEVICE void fold() {
+    const int threads = static_cast<int>(blockDim.x);
     const int thread = static_cast<int>(threadIdx.x);
     __syncthreads();
+#pragma unroll 1
     for (int row = thread; row < rows; row += threads) {
       int64 sum = 0;
 #pragma unroll 8
@@ -55,6 +66,7 @@ struct columns {
     }
     __syncthreads();
     // No term reaches the top digit limb and no count reaches 2^32, so nothing carries into a count.
+#pragma unroll 1
     for (int limb = thread; limb < limbs; limb += threads) {
       total.limbs[limb] += static_cast<uint32>(limb_total(limb)) + (limb > 0 ? limb_total(limb - 1) >> 32 : 0);
     }
@@ -62,16 +74,6 @@ struct columns {
   }
 
  private:
-  struct adder {
-    int32* column;
-
-    WARPFOLD_INLINE void operator()([[maybe_unused]] int row, [[maybe_unused]] int64 digit) const {
-#ifdef __CUDA_ARCH__
-      atomicAdd(column + row * warp_size, static_cast<int32>(digit));
-#endif
-    }
-  };
-
   WARPFOLD_DEVICE int64 limb_total(int limb) const {
     int64 sum = 0;
 #pragma unroll

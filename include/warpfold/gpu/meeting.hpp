@@ -1,4 +1,4 @@
-// How the blocks of one launch combine their work through the scratch, without being co-resident.
+// How the blocks of a large grid combine their work through the scratch, without being co-resident.
 //
 // The rule that excludes deadlock: a block waits only after it has seen that every block has
 // started, and a block that has started posts its state without waiting for anything. The last block
@@ -11,17 +11,17 @@
 
 namespace warpfold::gpu {
 
+/// For a grid that has a scratch. It has at least as many threads in a block as it has blocks.
 class meeting {
  public:
-  /// Every thread constructs one, before its loads, which hide the latency of the ticket.
-  WARPFOLD_DEVICE explicit meeting(const arguments& args) : args_(args) {
+  WARPFOLD_DEVICE explicit meeting(const arguments& args) : args_(args) {}
+
+  /// Before the block's loads, which hide the latency of its ticket.
+  WARPFOLD_DEVICE void arrive() {
     // lane() is 0. Given an address that it can see is uniform, ptxas shares the result across the
     // warp at once, and the loads would wait for it.
-    if (threadIdx.x == 0 && !alone()) ticket_ = ptx::add_relaxed(&args.scratch->arrivals + ptx::lane(), weight());
+    if (threadIdx.x == 0) ticket_ = ptx::add_relaxed(&args_.scratch->arrivals + ptx::lane(), weight());
   }
-
-  /// A single block has no scratch, and leads.
-  static WARPFOLD_DEVICE bool alone() { return gridDim.x == 1; }
 
   /// Every thread calls it. True in the leader, whose thread 0 then has the whole grid's state.
   template <class Reducer>
@@ -30,14 +30,14 @@ class meeting {
     __shared__ block_merger<Reducer> blocks;
     if (threadIdx.x == 0) ticket() = ticket_;
     threads.merge(state, blockDim.x / warp_size);
-    if (alone()) return true;
     if ((ticket() + weight()) % period != 0) {
       if (threadIdx.x == 0) post(state);
       return false;
     }
     // Thread 0 already has this block's state, so the thread of this block's index stands in for it.
     if (threadIdx.x != 0) {
-      state = threadIdx.x < gridDim.x ? collect<Reducer>(threadIdx.x == blockIdx.x ? 0 : threadIdx.x) : Reducer::start();
+      state =
+          threadIdx.x < gridDim.x ? collect<Reducer>(threadIdx.x == blockIdx.x ? 0 : threadIdx.x) : Reducer::start();
     }
     __syncwarp();  // the polls diverge, and a diverged warp shuffles many times slower
     blocks.merge(state, divide_up<uint32>(gridDim.x, warp_size));
@@ -70,6 +70,7 @@ class meeting {
   template <class T>
   WARPFOLD_DEVICE bool deposit(exact::accumulator<T>& sum) const {
     scratch& shared = *args_.scratch;
+#pragma unroll 1
     for (uint32 limb = threadIdx.x; limb < exact::accumulator<T>::size; limb += blockDim.x) {
       if (sum.limbs[limb] != 0) ptx::add_relaxed(&shared.limbs[limb], sum.limbs[limb]);
     }
@@ -78,6 +79,7 @@ class meeting {
     const bool last = threadIdx.x == 0 && ptx::add_acquire_release(&shared.shares_done, 1) == gridDim.x - 1;
     if (__syncthreads_or(last) == 0) return false;
 
+#pragma unroll 1
     for (uint32 limb = threadIdx.x; limb < exact::accumulator<T>::size; limb += blockDim.x) {
       sum.limbs[limb] = static_cast<int64>(ptx::load_relaxed(&shared.limbs[limb]));
       shared.limbs[limb] = 0;

@@ -13,16 +13,24 @@ struct words_of {
   Word words[count];
 };
 
+/// The state of the lane whose index differs from this lane's by `mask`, or of lane 0 if that is 0.
+template <class State>
+WARPFOLD_DEVICE State shuffled(const State& state, int mask) {
+  auto other = copy_bits<words_of<uint32, State>>(state);
+#pragma unroll
+  for (uint32& word : other.words) {
+    word = mask == 0 ? __shfl_sync(all_lanes, word, 0) : __shfl_xor_sync(all_lanes, word, mask);
+  }
+  return copy_bits<State>(other);
+}
+
 /// Merges a whole warp into lane 0. Lanes from `holders` up hold the starting state.
 template <class Reducer>
 WARPFOLD_DEVICE void merge_warp(Reducer /*reducer*/, typename Reducer::state& state, uint32 holders) {
-  using state_type = typename Reducer::state;
 #pragma unroll
-  for (int distance = 1; distance < warp_size && distance < static_cast<int>(holders); distance *= 2) {
-    auto other = copy_bits<words_of<uint32, state_type>>(state);
-#pragma unroll
-    for (uint32& word : other.words) word = __shfl_xor_sync(all_lanes, word, distance);
-    Reducer::merge(state, copy_bits<state_type>(other));
+  for (int mask = 1; mask < warp_size; mask *= 2) {
+    if (static_cast<uint32>(mask) >= holders) break;
+    Reducer::merge(state, shuffled(state, mask));
   }
 }
 
@@ -36,7 +44,7 @@ WARPFOLD_DEVICE void merge_warp(ops::extremum<float, Greatest> /*reducer*/, int3
 #endif
 
 // The architectures with fast float64 matrix units.
-#if (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000) && !defined(NODMMA)
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
 WARPFOLD_DEVICE void merge_warp(ops::float_sum<float> /*reducer*/, exact::interval<double>& sum, uint32 /*holders*/) {
   sum = {ptx::warp_sum_up(sum.upper), ptx::warp_sum_up(sum.negated_lower)};
 }

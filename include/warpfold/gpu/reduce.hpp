@@ -2,6 +2,7 @@
 #pragma once
 
 #include "warpfold/exact/rounding.hpp"
+#include "warpfold/gpu/cluster.hpp"
 #include "warpfold/gpu/columns.hpp"
 #include "warpfold/gpu/meeting.hpp"
 #include "warpfold/gpu/sweep.hpp"
@@ -13,23 +14,19 @@ template <class Inputs, class Reduction>
 class reduce_loop {
  public:
   static WARPFOLD_DEVICE void run(const arguments& args) {
-    const sweep<tuning::reduce_depth(Inputs::size), Inputs> share(args, args.layout.depth, blockIdx.x, gridDim.x);
-    if (args.trigger == 0) ptx::let_next_kernel_start();
-    if (args.prefetch) share.prefetch();
+    const sweep<tuning::max_depth(Inputs::size), Inputs> share(args, args.layout.depth, blockIdx.x, gridDim.x);
+    const bool clustered = args.scratch == nullptr;
+    meeting grid(args);
+    if (clustered) cluster::open();
+    if (!args.to_mailbox) share.prefetch();  // a caller that waits has seldom left a kernel to overlap
     ptx::wait_for_previous_kernel();
-    if (args.trigger == 1) ptx::let_next_kernel_start();
-    const meeting grid(args);
+    ptx::let_next_kernel_start();
+    if (!clustered) grid.arrive();
 
-    typename reducer::state state = reducer::start();
-    for_each_element(share, [&](auto... values) { reducer::step(state, values...); });
-    if (args.trigger == 2) ptx::let_next_kernel_start();
-    const bool leads = grid.merge<reducer>(state);
+    state total = reducer::start();
+    for_each_element(share, [&](auto... values) { reducer::step(total, values...); });
 
-    bool undecided = false;
-    if (threadIdx.x == 0) {
-      undecided = leads ? !try_publish(args, grid, state) : reducer::enclosed && grid.await_verdict();
-      if (!undecided) grid.leave();
-    }
+    const bool undecided = clustered ? settle_in_cluster(args, total) : settle_in_grid(args, grid, total);
     if constexpr (reducer::enclosed) {
       if (__syncthreads_or(undecided) != 0) exact_pass(args, grid);
     }
@@ -37,6 +34,7 @@ class reduce_loop {
 
  private:
   using reducer = typename Reduction::reducer;
+  using state = typename reducer::state;
   using result = typename reducer::result;
 
   template <class Sweep, class Take>
@@ -47,46 +45,62 @@ class reduce_loop {
     });
   }
 
-  static WARPFOLD_DEVICE bool try_publish(const arguments& args, const meeting& grid,
-                                          const typename reducer::state& state) {
+  // These end the first pass. They are true in thread 0 if its block must join the exact pass.
+
+  static WARPFOLD_DEVICE bool settle_in_cluster(const arguments& args, state& total) {
+    cluster::merge<reducer>(total);
+    return threadIdx.x == 0 && !try_finish(args, total, blockIdx.x == 0);
+  }
+
+  static WARPFOLD_DEVICE bool settle_in_grid(const arguments& args, const meeting& grid, state& total) {
+    const bool leads = grid.merge<reducer>(total);
+    if (threadIdx.x != 0) return false;
+    const bool undecided = leads ? !try_finish(args, total, true) : reducer::enclosed && grid.await_verdict();
+    if (reducer::enclosed && leads) grid.announce(undecided);
+    if (!undecided) grid.leave();
+    return undecided;
+  }
+
+  static WARPFOLD_DEVICE bool try_finish(const arguments& args, const state& total, bool publishes) {
     result value{};
-    const bool proved = reducer::finish(state, value);
-    if (proved) publish(args, value);
-    if (reducer::enclosed && !meeting::alone()) grid.announce(!proved);
+    const bool proved = reducer::finish(total, value);
+    if (proved && publishes) publish(args, value);
     return proved;
   }
 
-  /// The blocks that stayed take shares until none is left.
+  /// A cluster's blocks each take their own share. In a grid, those that stayed take all of them.
   static WARPFOLD_DEVICE void exact_pass(const arguments& args, const meeting& grid) {
-    using table = columns<typename reducer::value>;
-    constexpr int max_depth = tuning::exact_depth(Inputs::size);
+    __shared__ columns<typename reducer::value> sum;
+    __shared__ uint32 share;
+    const bool clustered = args.scratch == nullptr;
+    bool complete = false;
+    do {
+      if (threadIdx.x == 0) share = clustered ? blockIdx.x : grid.claim_share();
+      sum.clear();
+      if (share >= gridDim.x) break;
+      add_share(args, share, sum);
+      complete = clustered ? cluster::gather(sum.total) : grid.deposit(sum.total);
+    } while (!complete && !clustered);
+
+    if (threadIdx.x != 0) return;
+    if (complete) publish(args, exact::round_to<result>(sum.total));
+    __threadfence();
+    grid.leave();
+  }
+
+  /// Walks a share in pieces that the table can hold, though a piece may get one round more than the mean.
+  template <class Table>
+  static WARPFOLD_DEVICE void add_share(const arguments& args, uint32 share, Table& sum) {
+    constexpr int max_depth = tuning::usual_depth(Inputs::size);
     using piece = sweep<max_depth, Inputs>;
-    __shared__ table sum;
-    __shared__ uint32 claimed;
-    const int threads = static_cast<int>(blockDim.x);
+    constexpr int64 piece_rows = Table::capacity / piece::width - max_threads / warp_size * max_depth;
     const int depth = args.layout.depth < max_depth ? args.layout.depth : max_depth;
-    // A share is walked in pieces that the table can hold, though one may get a round more than the mean.
-    constexpr int64 piece_rows = table::capacity / piece::width - max_threads / warp_size * max_depth;
     uint32 pieces = gridDim.x;
     while (pieces * piece_rows < args.layout.rows) pieces *= 2;
 
-    for (;;) {
-      if (threadIdx.x == 0) claimed = meeting::alone() ? 0 : grid.claim_share();
-      sum.clear(threads);
-      const uint32 mine = claimed;
-      if (mine >= gridDim.x) break;
-      for (uint32 index = mine; index < pieces; index += gridDim.x) {
-        for_each_element(piece(args, depth, index, pieces), [&](auto... values) { sum.include(values...); });
-        sum.fold(threads);
-      }
-      if (meeting::alone() || grid.deposit(sum.total)) {
-        if (threadIdx.x == 0) publish(args, exact::round_to<result>(sum.total));
-        break;
-      }
-    }
-    if (threadIdx.x == 0) {
-      __threadfence();
-      grid.leave();
+    for (uint32 index = share; index < pieces; index += gridDim.x) {
+      for_each_element(piece(args, depth, index, pieces), [&](auto... values) { sum.include(values...); });
+      sum.fold();
     }
   }
 
@@ -104,8 +118,7 @@ class reduce_loop {
 };
 
 template <class Inputs, class Reduction>
-__global__ void __launch_bounds__(max_threads, 1)
-    reduce_kernel(const __grid_constant__ arguments args) {
+__global__ void __launch_bounds__(max_threads, 1) reduce_kernel(const __grid_constant__ arguments args) {
   reduce_loop<Inputs, Reduction>::run(args);
 }
 

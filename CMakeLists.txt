@@ -1,0 +1,79 @@
+# The library and, when this is the top project, its example, problems, tests and benchmark.
+cmake_minimum_required(VERSION 3.22)
+project(warpfold VERSION 0.1.0 LANGUAGES CXX)
+
+option(WARPFOLD_CUDA "Build the GPU back end, if there is a CUDA toolkit" ON)
+option(WARPFOLD_EXAMPLES "Build the examples and the problems" ${PROJECT_IS_TOP_LEVEL})
+option(WARPFOLD_TESTS "Build the tests" OFF)
+option(WARPFOLD_BENCH "Build the benchmark" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set(CMAKE_CXX_STANDARD 17)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>")
+endif()
+
+include(cmake/dependencies.cmake)
+
+add_library(warpfold
+  src/call/checks.cpp
+  src/call/run.cpp
+  src/call/run_on_stream.cpp
+  src/cpu/loops.cpp
+  src/cpu/program.cpp
+  src/cpu/threads.cpp)
+add_library(warpfold::warpfold ALIAS warpfold)
+target_include_directories(warpfold PUBLIC include PRIVATE src)
+target_compile_features(warpfold PUBLIC cxx_std_17)
+target_link_libraries(warpfold PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
+# Exactness rests on these. They come after a parent project's flags, and so override them.
+target_compile_options(warpfold PRIVATE -fno-fast-math -ffp-contract=off -frounding-math -fno-lto)
+set_source_files_properties(src/cpu/loops.cpp PROPERTIES COMPILE_OPTIONS "-O3;-Wno-psabi")
+set_target_properties(warpfold PROPERTIES POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
+
+if(WARPFOLD_HAS_CUDA)
+  file(GLOB device_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
+       include/warpfold/exact/*.hpp include/warpfold/ops/*.hpp include/warpfold/gpu/*.hpp)
+  list(PREPEND device_headers warpfold/base.hpp warpfold/ptx.hpp)
+  list(TRANSFORM device_headers PREPEND ${PROJECT_SOURCE_DIR}/include/ OUTPUT_VARIABLE device_header_paths)
+  add_custom_command(
+    OUTPUT device_headers.cpp
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/include "-DHEADERS=${device_headers}"
+            -DOUTPUT=device_headers.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake
+    DEPENDS ${device_header_paths} cmake/embed_headers.cmake
+    VERBATIM)
+
+  target_sources(warpfold PRIVATE
+    src/gpu/device.cpp
+    src/gpu/kernel_cache.cpp
+    src/gpu/launch.cpp
+    src/gpu/mailbox_pool.cpp
+    src/gpu/nvrtc.cpp
+    src/gpu/runtime.cpp
+    src/gpu/scratch_pool.cpp
+    device_headers.cpp)
+  target_compile_definitions(warpfold PRIVATE WARPFOLD_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+  target_link_libraries(warpfold PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+else()
+  target_sources(warpfold PRIVATE src/gpu/absent.cpp)
+endif()
+
+if(WARPFOLD_EXAMPLES OR WARPFOLD_TESTS)
+  add_subdirectory(problems)
+  add_subdirectory(examples)
+endif()
+if(WARPFOLD_TESTS OR WARPFOLD_BENCH)
+  add_subdirectory(tests/support)
+endif()
+if(WARPFOLD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(WARPFOLD_BENCH)
+  add_subdirectory(bench)
+endif()

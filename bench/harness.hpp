@@ -1,0 +1,89 @@
+// A contest is several ways to do one job, timed side by side.
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <regex>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+/// The sizes of which the summary takes geometric means.
+inline constexpr long ladder[] = {4096, 16384, 131072, 1'000'000, 10'000'000};
+
+struct job {
+  std::string operation;
+  std::string type;
+  std::string mode;  ///< host, queued, graph or cpu
+  std::string data;
+  long size;
+  double bytes;
+
+  /// What the filter is matched against: dot/float32/queued/normal/4096.
+  [[nodiscard]] std::string name() const {
+    return operation + "/" + type + "/" + mode + "/" + data + "/" + std::to_string(size);
+  }
+};
+
+struct contestant {
+  std::string name;
+  /// Runs a batch of calls and returns the microseconds for each.
+  std::function<double()> time_batch;
+  std::optional<double> ulp_error;
+};
+
+struct measurement {
+  bench::job job;
+  std::string contestant;
+  double microseconds;
+  double ratio;  ///< to warpfold's time: above 1, warpfold is faster
+  std::optional<double> ulp_error;
+};
+
+class session {
+ public:
+  explicit session(const std::string& filter) : filter_(filter) {}
+
+  [[nodiscard]] bool wants(const job& job) const { return std::regex_search(job.name(), filter_); }
+
+  /// Takes turns among the contestants, of which warpfold is the first, and prints their median times.
+  void run(const job& job, const std::vector<contestant>& contestants, int rounds);
+
+  /// Prints, and keeps for the report, a fact about the machine or the peers.
+  void note(const std::string& subject, const std::string& fact);
+
+  void print_summary() const;
+  void write_json(const std::string& path) const;
+  [[nodiscard]] bool empty() const { return measurements_.empty(); }
+
+ private:
+  std::regex filter_;
+  std::vector<std::pair<std::string, std::string>> notes_;
+  std::vector<measurement> measurements_;
+};
+
+/// The microseconds that `work` takes.
+double time_of(const std::function<void()>& work);
+
+template <class T>
+double ulps_from(T exact, T result) {
+  if constexpr (std::is_integral_v<T>) {
+    return std::abs(static_cast<double>(result - exact));
+  } else {
+    const T ulp = std::nextafter(std::abs(exact), std::numeric_limits<T>::infinity()) - std::abs(exact);
+    return std::abs(static_cast<double>(result) - exact) / ulp;
+  }
+}
+
+template <class T>
+inline constexpr const char* type_name = std::is_integral_v<T> ? "int32"
+                                         : sizeof(T) == 4      ? "float32"
+                                                               : "float64";
+
+void run_cpu(session& session);
+void run_gpu(session& session);
+
+}  // namespace bench

@@ -1,0 +1,5 @@
+add_executable(tour tour.cpp)
+target_link_libraries(tour PRIVATE warpfold $<TARGET_NAME_IF_EXISTS:warpfold_problems>)
+
+add_executable(first first.cpp)
+target_link_libraries(first PRIVATE warpfold)

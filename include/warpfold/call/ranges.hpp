@@ -1,0 +1,42 @@
+// From the caller's containers and pointers to views.
+#pragma once
+
+#include <iterator>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "warpfold/call/view.hpp"
+
+namespace warpfold::call {
+
+template <class T>
+T* raw_pointer(T* pointer) {
+  return pointer;
+}
+
+/// A wrapped pointer, such as thrust::device_ptr.
+template <class Pointer>
+auto raw_pointer(const Pointer& pointer) -> decltype(raw_pointer(pointer.get())) {
+  return pointer.get();
+}
+
+/// Const if the range is.
+template <class Range>
+using element_of = std::remove_pointer_t<decltype(raw_pointer(std::data(std::declval<Range&>())))>;
+
+template <class Range>
+using value_of = std::remove_cv_t<element_of<Range>>;
+
+/// What the type alone tells. Anything else is asked of the driver.
+template <class Range>
+inline constexpr location location_of{};
+template <class T>
+inline constexpr location location_of<std::vector<T>>{location::memory::host};
+
+template <class Range>
+view view_of(const Range& range) {
+  return {raw_pointer(std::data(range)), static_cast<int64>(std::size(range)), location_of<Range>};
+}
+
+}  // namespace warpfold::call

@@ -1,0 +1,54 @@
+// An operand at run time: its element type, its shape, and where it lives.
+#pragma once
+
+#include "warpfold/base.hpp"
+
+namespace warpfold::call {
+
+/// An element type, by its name in namespace warpfold.
+struct dtype {
+  const char* name;
+  int size;
+  bool is_integer;
+};
+
+/// One object for each type, so that their addresses compare.
+template <class T>
+extern const dtype dtype_of;
+template <>
+inline constexpr dtype dtype_of<float>{"float", 4, false};
+template <>
+inline constexpr dtype dtype_of<double>{"double", 8, false};
+template <>
+inline constexpr dtype dtype_of<int32>{"int32", 4, true};
+template <>
+inline constexpr dtype dtype_of<int64>{"int64", 8, true};
+
+using dtypes = type_list<float, double, int32, int64>;
+
+struct location {
+  enum class memory { unknown, host, pinned, device, managed };
+  memory kind = memory::unknown;
+  int device = 0;  ///< for device memory
+
+  [[nodiscard]] bool on_gpu() const { return kind == memory::device || kind == memory::managed; }
+};
+
+struct view {
+  static constexpr int max_rank = 8;
+
+  /// A contiguous vector.
+  view(const void* first, int64 count, location known) : data(const_cast<void*>(first)), where(known) {
+    shape[0] = count;
+    strides[0] = 1;
+  }
+
+  void* data;
+  location where;
+  int rank = 1;
+  // Only the first `rank` are set.
+  int64 shape[max_rank];
+  int64 strides[max_rank];  ///< in elements
+};
+
+}  // namespace warpfold::call

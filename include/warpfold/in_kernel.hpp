@@ -1,0 +1,45 @@
+// Operations to call inside a kernel of your own.
+#pragma once
+
+#include "warpfold/exact/rounding.hpp"
+#include "warpfold/gpu/columns.hpp"
+#include "warpfold/gpu/map.hpp"
+#include "warpfold/ops/expression.hpp"
+#include "warpfold/ops/functions.hpp"
+
+namespace warpfold {
+
+/// The exact sum of a × b over the threads of a block, rounded once. Every thread calls it and gets it.
+/// The block is one-dimensional, of any size.
+template <class T>
+WARPFOLD_DEVICE T block_dot(T a, T b) {
+  __shared__ gpu::columns<T> sum;
+  __syncthreads();  // the last call's readers
+  sum.clear();
+  sum.include(a, b);
+  sum.fold();
+  return exact::round_to<T>(sum.total);
+}
+
+/// out = a − b, shared among the threads of the grid, which all call it. The grid is one-dimensional,
+/// with whole warps in a block and at least 160 threads in all; another fails the launch.
+/// A thread for every 16 bytes is quickest.
+template <class T>
+WARPFOLD_DEVICE void grid_subtract(const T* a, const T* b, T* out, int64 count) {
+  if (blockDim.x % gpu::warp_size != 0 || uint64{gridDim.x} * blockDim.x < 160) __trap();
+  gpu::arguments args{};
+  args.operands[0] = const_cast<T*>(a);
+  args.operands[1] = const_cast<T*>(b);
+  args.operands[2] = out;
+  const int sizes[] = {sizeof(T), sizeof(T), sizeof(T)};
+  gpu::lay_out(args, count, sizes, 3);
+
+  using left = ops::operand<0, T>;
+  using right = ops::operand<1, T>;
+  using store = ops::store<ops::operand<2, T>, ops::apply<ops::subtract, left, right>>;
+  gpu::map_loop<type_list<left, right>, store>(args).run();
+}
+
+}  // namespace warpfold
+
+namespace wf = warpfold;

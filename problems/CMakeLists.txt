@@ -1,0 +1,15 @@
+# The exercises as one library, each `solve` renamed after its file.
+file(GLOB names CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cu)
+list(TRANSFORM names REPLACE "\\.cu$" "")
+set(WARPFOLD_PROBLEMS ${names} PARENT_SCOPE)
+
+if(WARPFOLD_HAS_CUDA)
+  add_library(warpfold_problems STATIC judge/entry_points.cu)
+  foreach(name IN LISTS names)
+    target_sources(warpfold_problems PRIVATE ${name}.cu)
+    set_source_files_properties(${name}.cu PROPERTIES COMPILE_DEFINITIONS solve=solve_${name})
+  endforeach()
+  target_include_directories(warpfold_problems PUBLIC judge)
+  target_compile_definitions(warpfold_problems PUBLIC WARPFOLD_HAS_PROBLEMS)
+  target_link_libraries(warpfold_problems PUBLIC warpfold)
+endif()

@@ -1,0 +1,7 @@
+// The least element of a float vector, into result[0].
+#include "warpfold/warpfold.hpp"
+
+extern "C" void solve(const float* input, float* result, int N) {
+  wf::min(wf::stream{}, wf::span(input, N), result);
+  wf::synchronize();
+}

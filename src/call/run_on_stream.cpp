@@ -1,0 +1,33 @@
+// Calls with a stream: they go to the GPU.
+#include "call/checks.hpp"
+#include "gpu/gpu.hpp"
+
+namespace warpfold::call {
+namespace {
+
+extent check_gpu_operands(const description& what, view* operands) {
+  const extent data = check_operands(what, operands);
+  if (data.count > 0 && !data.where.on_gpu()) {
+    refuse(what, what.parameters[0].name + " is in host memory; a call with a stream expects device memory");
+  }
+  return data;
+}
+
+}  // namespace
+
+void run_after(plan& work, stream on, view* operands, void* result) {
+  gpu::launch_and_wait(work, on, operands, check_gpu_operands(work.what, operands), result);
+  check_result(work.what, result);
+}
+
+void enqueue(plan& work, stream on, view* operands, void* result, status* status) {
+  extent data = check_gpu_operands(work.what, operands);
+  if (work.what.reduces()) {
+    const location out = check_destination(work.what, "out", result, work.what.root.type->size, data.where);
+    if (data.where.kind != location::memory::device) data.where = out;
+    if (status != nullptr) check_destination(work.what, "status", status, sizeof(*status), data.where);
+  }
+  gpu::launch(work, on, operands, data, result, status);
+}
+
+}  // namespace warpfold::call

@@ -1,0 +1,24 @@
+// The CPU loops' tuning table.
+#pragma once
+
+#include "warpfold/base.hpp"
+
+namespace warpfold::cpu::tuning {
+
+/// A call takes a thread for each this many bytes that it moves. Waking a team costs about 1 µs.
+inline constexpr int64 bytes_per_thread = 128 << 10;
+
+/// Elements of an inner expression held at once, so that a few such blocks stay in the L1 cache.
+inline constexpr int64 buffered_block = 1024;
+
+/// Elements in a block that needs no buffer. Its sum starts afresh, which keeps an enclosure tight.
+inline constexpr int64 direct_block = 32768;
+
+/// Independent vector states: enough to hide an addition's latency, and few enough for 16 registers.
+template <class T>
+inline constexpr int chains = sizeof(T) == 4 ? 4 : 2;
+
+/// The exact pass peels 41 bits off a block at a time. After this many rounds, scalar code is quicker.
+inline constexpr int max_peels = 8;
+
+}  // namespace warpfold::cpu::tuning

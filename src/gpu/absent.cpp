@@ -1,0 +1,33 @@
+// Stands for the GPU back end in a build without CUDA: all memory is the host's, and the rest is refused.
+#include "gpu/gpu.hpp"
+#include "warpfold/device.hpp"
+#include "warpfold/error.hpp"
+
+namespace warpfold {
+namespace {
+
+[[noreturn]] void refuse() {
+  throw cuda_error("warpfold: there is no GPU back end: the library was built without CUDA");
+}
+
+}  // namespace
+
+bool has_gpu() { return false; }
+std::string gpu_name() { refuse(); }
+void synchronize(stream /*on*/) { refuse(); }
+
+namespace gpu {
+
+call::location locate(const void* /*pointer*/) { return {call::location::memory::host}; }
+
+// NOLINTBEGIN(readability-named-parameter)
+void launch(call::plan&, stream, const call::view*, call::extent, void*, status*) { refuse(); }
+void launch_and_wait(call::plan&, stream, const call::view*, call::extent, void*) { refuse(); }
+CUkern_st* compile(const call::description&) { refuse(); }
+device_memory allocate(const void*, std::size_t, std::size_t) { refuse(); }
+void copy_to_host(void*, const void*, std::size_t) {}
+void device_free::operator()(void*) const noexcept {}
+// NOLINTEND(readability-named-parameter)
+
+}  // namespace gpu
+}  // namespace warpfold

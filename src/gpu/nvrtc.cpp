@@ -1,0 +1,149 @@
+// Kernels for callers without nvcc: the same templates, instantiated at run time.
+#include "gpu/nvrtc.hpp"
+
+#include <dlfcn.h>
+#include <nvrtc.h>
+#include <sys/stat.h>
+
+#include <memory>
+
+#include "gpu/runtime.hpp"
+#include "warpfold/call/plan.hpp"
+
+namespace warpfold::gpu {
+namespace {
+
+/// Loaded at first use, so that a program that never compiles a kernel runs without it.
+void* nvrtc_library() {
+  static void* const library = [] {
+    const std::string name = "libnvrtc.so." + std::to_string(CUDART_VERSION / 1000);
+    void* found = dlopen(name.c_str(), RTLD_LAZY);
+    if (found == nullptr) found = dlopen((WARPFOLD_TOOLKIT_LIBRARIES "/" + name).c_str(), RTLD_LAZY);
+    if (found == nullptr)
+      throw cuda_error("warpfold: cannot load " + name + ", which code not built by nvcc needs for the GPU");
+    return found;
+  }();
+  return library;
+}
+
+#define WARPFOLD_NVRTC(function) reinterpret_cast<decltype(&(function))>(dlsym(nvrtc_library(), #function))
+
+void check_nvrtc(nvrtcResult outcome) {
+  if (outcome != NVRTC_SUCCESS)
+    throw cuda_error(std::string("warpfold: ") + WARPFOLD_NVRTC(nvrtcGetErrorString)(outcome));
+}
+
+/// The version alone does not tell patch releases apart.
+std::string compiler_identity() {
+  int major = 0;
+  int minor = 0;
+  check_nvrtc(WARPFOLD_NVRTC(nvrtcVersion)(&major, &minor));
+  Dl_info library{};
+  struct stat file{};
+  if (dladdr(reinterpret_cast<void*>(WARPFOLD_NVRTC(nvrtcVersion)), &library) != 0) stat(library.dli_fname, &file);
+  return "nvrtc " + std::to_string(major) + "." + std::to_string(minor) + " size " + std::to_string(file.st_size) +
+         " modified " + std::to_string(file.st_mtime);
+}
+
+std::vector<std::string> options_for(int architecture) {
+  return {"--gpu-architecture=sm_" + std::to_string(architecture), "--std=c++17", "--device-int128", "--device-as-default-execution-space"};
+}
+
+std::string type_name(const call::node& node) {
+  using role = call::node::role;
+  if (node.kind == role::operand) return "ops::operand<" + std::to_string(node.slot) + ", " + node.type->name + ">";
+  std::string arguments;
+  for (const call::node& argument : node.arguments) arguments += (arguments.empty() ? "" : ", ") + type_name(argument);
+  if (node.kind == role::store) return "ops::store<" + arguments + ">";
+  return (node.kind == role::apply ? "ops::apply<ops::" : "ops::reduce<ops::") + node.operation + ", " + arguments +
+         ">";
+}
+
+std::string compiler_log(nvrtcProgram program) {
+  std::size_t size = 0;
+  check_nvrtc(WARPFOLD_NVRTC(nvrtcGetProgramLogSize)(program, &size));
+  std::string log(size, '\0');
+  check_nvrtc(WARPFOLD_NVRTC(nvrtcGetProgramLog)(program, log.data()));
+  return log;
+}
+
+machine_code run_compiler(const call::description& what, int architecture) {
+  const embedded_headers& headers = device_headers();
+  std::string source;
+  for (const char* name : headers.names) source += std::string("#include \"") + name + "\"\n";
+  source += "using namespace warpfold;\n";
+
+  nvrtcProgram program = nullptr;
+  check_nvrtc(WARPFOLD_NVRTC(nvrtcCreateProgram)(&program, source.c_str(), "warpfold.cu",
+                                                 static_cast<int>(headers.names.size()), headers.texts.data(),
+                                                 headers.names.data()));
+  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program,
+                                                                            WARPFOLD_NVRTC(nvrtcDestroyProgram));
+  const std::string name = kernel_name(what);
+  check_nvrtc(WARPFOLD_NVRTC(nvrtcAddNameExpression)(program, name.c_str()));
+
+  const std::vector<std::string> options = options_for(architecture);
+  std::vector<const char*> option_pointers;
+  option_pointers.reserve(options.size());
+  for (const std::string& option : options) option_pointers.push_back(option.c_str());
+  if (WARPFOLD_NVRTC(nvrtcCompileProgram)(program, static_cast<int>(options.size()), option_pointers.data()) !=
+      NVRTC_SUCCESS) {
+    throw cuda_error("warpfold: NVRTC could not compile " + name + " for sm_" + std::to_string(architecture) + ":\n" +
+                     compiler_log(program));
+  }
+
+  const char* symbol = nullptr;
+  std::size_t size = 0;
+  check_nvrtc(WARPFOLD_NVRTC(nvrtcGetLoweredName)(program, name.c_str(), &symbol));
+  check_nvrtc(WARPFOLD_NVRTC(nvrtcGetCUBINSize)(program, &size));
+  machine_code code{symbol, std::string(size, '\0')};
+  check_nvrtc(WARPFOLD_NVRTC(nvrtcGetCUBIN)(program, code.cubin.data()));
+  return code;
+}
+
+}  // namespace
+
+std::string kernel_name(const call::description& what) {
+  std::string inputs;
+  for (int slot = 0; slot < what.inputs(); ++slot) {
+    inputs +=
+        (slot == 0 ? "" : ", ") + type_name({call::node::role::operand, what.parameters[slot].type, {}, slot, {}});
+  }
+  return (what.reduces() ? "gpu::reduce_kernel<type_list<" : "gpu::map_kernel<type_list<") + inputs + ">, " +
+         type_name(what.root) + ">";
+}
+
+std::string cache_key(const call::description& what, int architecture) {
+  std::string key = kernel_name(what) + "\nheaders " + device_headers().sha256 + "\n" + compiler_identity();
+  for (const std::string& option : options_for(architecture)) key += "\n" + option;
+  return key;
+}
+
+machine_code find_or_compile(const call::description& what, int architecture, const kernel_cache& cache) {
+  const std::string key = cache_key(what, architecture);
+  if (const auto entry = cache.find(key)) {
+    const std::size_t symbol_end = entry->find('\n');
+    return {entry->substr(0, symbol_end), entry->substr(symbol_end + 1)};
+  }
+  machine_code code = run_compiler(what, architecture);
+  cache.store(key, code.symbol + '\n' + code.cubin);
+  return code;
+}
+
+CUkern_st* compile(const call::description& what) {
+  const int device = current_device();
+  int major = 0;
+  int minor = 0;
+  check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device), "cudaDeviceGetAttribute");
+  check(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device), "cudaDeviceGetAttribute");
+  const machine_code code = find_or_compile(what, 10 * major + minor, kernel_cache(kernel_cache::default_folder()));
+
+  cudaLibrary_t library = nullptr;  // stays loaded, like the plan that will hold its kernel
+  cudaKernel_t kernel = nullptr;
+  check(cudaLibraryLoadData(&library, code.cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+        "cudaLibraryLoadData");
+  check(cudaLibraryGetKernel(&kernel, library, code.symbol.c_str()), "cudaLibraryGetKernel");
+  return kernel;
+}
+
+}  // namespace warpfold::gpu

@@ -1,0 +1,65 @@
+# One test program for each way in which a caller can be built. All run the same contract tests.
+warpfold_find(GTest 1.12 google/googletest v1.15.2)
+include(GoogleTest)
+
+add_library(test_support INTERFACE)
+target_include_directories(test_support INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(test_support INTERFACE warpfold warpfold_oracle GTest::gtest_main)
+
+function(add_test_program name)
+  add_executable(test_${name} ${ARGN})
+  target_link_libraries(test_${name} PRIVATE test_support)
+  gtest_discover_tests(test_${name} TEST_PREFIX ${name}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+                       PROPERTIES TIMEOUT 600 ENVIRONMENT WARPFOLD_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels)
+endfunction()
+
+add_library(shared_tests OBJECT api/contract_test.cpp api/oracle_test.cpp)
+target_link_libraries(shared_tests PRIVATE test_support)
+
+# Plain g++: the CPU back end, and kernels from NVRTC.
+add_test_program(gxx $<TARGET_OBJECTS:shared_tests> support/calls.cpp api/interface_test.cpp cpu/environment_test.cpp
+                 exact/accumulator_test.cpp exact/enclosure_test.cpp)
+target_link_libraries(test_gxx PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
+
+add_test(NAME examples.tour COMMAND tour)
+add_test(NAME examples.first COMMAND first)
+set_tests_properties(examples.tour PROPERTIES PASS_REGULAR_EXPRESSION "= 70\n.*= -3\n.*-> 1\n.*-> -5\n.*= 8192\n.*= 466844 .*exact 1 ")
+set_tests_properties(examples.first PROPERTIES PASS_REGULAR_EXPRESSION "^(1\n)+$")
+
+if(NOT WARPFOLD_HAS_CUDA)
+  return()
+endif()
+
+target_link_libraries(test_support INTERFACE CUDA::cudart_static)
+target_sources(shared_tests PRIVATE gpu/shape_test.cpp)
+target_sources(test_gxx PRIVATE gpu/kernel_cache_test.cpp gpu/streams_test.cpp)
+
+add_test_program(nvcc $<TARGET_OBJECTS:shared_tests> support/calls.cu gpu/kernels_test.cu gpu/streams_test.cu)
+
+# The least helpful caller: fast maths on both sides, and the oldest architecture's PTX.
+add_library(fast_math_calls OBJECT support/calls.cu)
+target_link_libraries(fast_math_calls PRIVATE test_support)
+target_compile_options(fast_math_calls PRIVATE --use_fast_math --default-stream=per-thread -Xcompiler=-ffast-math)
+set_target_properties(fast_math_calls PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+add_test_program(fast_math $<TARGET_OBJECTS:shared_tests> $<TARGET_OBJECTS:fast_math_calls>)
+
+add_library(cxx20_headers OBJECT support/calls.cpp)
+target_link_libraries(cxx20_headers PRIVATE test_support)
+target_compile_options(cxx20_headers PRIVATE -Wpedantic -Wconversion -Werror)
+set_target_properties(cxx20_headers PROPERTIES CXX_STANDARD 20)
+
+# Each generated file as a judge would build it: alone, by a bare nvcc. Each holds its own copy of the
+# library, so the namespace is renamed along with `solve` to let one program link them all.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+file(GLOB_RECURSE library_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/* ${PROJECT_SOURCE_DIR}/src/*)
+foreach(name IN LISTS WARPFOLD_PROBLEMS)
+  add_custom_command(
+    OUTPUT ${name}.o
+    COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/single_file.py ${PROJECT_SOURCE_DIR}/problems/${name}.cu ${name}.cu
+    COMMAND ${CMAKE_CUDA_COMPILER} -arch=sm_75 -Werror all-warnings -Dsolve=solve_${name} -Dwarpfold=warpfold_${name} -c ${name}.cu
+    DEPENDS ${library_files} ${PROJECT_SOURCE_DIR}/problems/${name}.cu ${PROJECT_SOURCE_DIR}/tools/single_file.py
+    VERBATIM)
+  list(APPEND single_files ${name}.o)
+endforeach()
+add_test_program(problems gpu/problems_test.cpp ${PROJECT_SOURCE_DIR}/problems/judge/entry_points.cu ${single_files})
+target_include_directories(test_problems PRIVATE ${PROJECT_SOURCE_DIR}/problems/judge)

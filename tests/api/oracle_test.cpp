@@ -1,0 +1,96 @@
+// Generated inputs against the oracle, bit for bit, by every route.
+#include <set>
+
+#include "support/placed.hpp"
+
+namespace support {
+namespace {
+
+using generated = route_test;
+INSTANTIATE_TEST_SUITE_P(, generated, route_test::routes(), route_test::name);
+
+TEST_P(generated, every_length_to_300) {
+  for_both_floats([](auto type) {
+    generator<decltype(type)> make(1);
+    for (int n = 0; n <= 300 && !HasFailure(); ++n) {
+      expect_exact(GetParam(), make.ordinary(n));
+      expect_exact(GetParam(), make.cancelling(n), n % 5, n % 5, n % 5);
+    }
+  });
+}
+
+TEST_P(generated, every_misalignment) {
+  for_both_floats([](auto type) {
+    generator<decltype(type)> make(2);
+    for (int a = 0; a <= 32 && !HasFailure(); ++a) {
+      for (int b = 0; b < 4; ++b) {
+        const int n = b % 2 == 0 ? 700 + a : 5000 + a;
+        expect_exact(GetParam(), make.ordinary(n), a, a + b, (a + b / 2) % 33);
+        expect_exact(GetParam(), make.cancelling(n), a + b, a, a);
+      }
+    }
+  });
+}
+
+TEST_P(generated, hard_cases) {
+  for_both_floats([](auto type) {
+    generator<decltype(type)> make(3);
+    for (int round = 0; round < 1200 && !HasFailure(); ++round) {
+      SCOPED_TRACE(round);
+      const int n = make.between(1, round % 100 == 0 ? 150'000 : round % 10 == 0 ? 10'000 : 200);
+      const auto data = round % 4 == 1 ? make.near_tie(n) : make.any(n);
+      expect_exact(GetParam(), data, round % 3, round % 4, round % 2);
+    }
+  });
+}
+
+/// Tiles, blocks, threads and the choice of grid all change at a power of two, or at a multiple of one
+/// by the number of multiprocessors. gpu/shape_test.cpp checks the boundaries of the GPU at hand.
+TEST_P(generated, lengths_around_powers_of_two) {
+  for_both_floats([](auto type) {
+    generator<decltype(type)> make(4);
+    for (int power = 512; power <= 1 << 17 && !HasFailure(); power *= 2) {
+      for (const int n : {power - 1, power, power + 1, power + 127, power + 128}) {
+        expect_exact(GetParam(), n % 2 == 0 ? make.ordinary(n) : make.cancelling(n));
+      }
+    }
+  });
+}
+
+/// Equal terms of one sign, with every bit set, put the most strain on a cell or a limb.
+TEST_P(generated, one_digit_many_times) {
+  for_both_floats([](auto type) {
+    using T = decltype(type);
+    const T full = std::nextafter(T{2}, T{0});
+    for (const T a : {full, -full * 128}) {
+      vectors<T> data{std::vector<T>(300'000, a), std::vector<T>(300'000, full)};
+      data.a.front() = T{0x1p120};
+      data.a.back() = T{-0x1p120};
+      expect_exact(GetParam(), data);
+    }
+  });
+}
+
+TEST_P(generated, integer_dot) {
+  std::mt19937 engine(5);
+  std::vector<int> lengths(301);
+  std::iota(lengths.begin(), lengths.end(), 0);
+  lengths.insert(lengths.end(), {1023, 4096, 16384, 32769, 131072, 1'000'003});
+  std::set<bool> overflow_seen;
+  for (const int n : lengths) {
+    std::vector<int> a(n);
+    std::vector<int> b(n);
+    const int shift = n > 300 ? 6 : n % 4;
+    for (int& value : a) value = static_cast<int>(engine()) >> shift;
+    for (int& value : b) value = static_cast<int>(engine()) >> shift;
+    const std::optional<long> expected = oracle::integer_dot(a, b);
+    overflow_seen.insert(!expected);
+    ASSERT_EQ(integer_dot(GetParam(), placed(GetParam(), a, n % 3).in(), placed(GetParam(), b, n % 5).in()),
+              expected.value_or(warpfold::overflowed))
+        << n << " elements";
+  }
+  EXPECT_EQ(overflow_seen.size(), 2);
+}
+
+}  // namespace
+}  // namespace support

@@ -1,0 +1,78 @@
+// The choice of grid: what the kernels assume of it, and exact results on both sides of each change.
+#include "gpu/shape.hpp"
+
+#include "support/cuda.hpp"
+#include "support/placed.hpp"
+
+namespace support {
+namespace {
+
+namespace gpu = wf::gpu;
+namespace tuning = gpu::tuning;
+
+TEST(shape, every_grid_is_one_that_the_kernels_can_run) {
+  for (const tuning::limits limits : {tuning::queued, tuning::awaited, tuning::without_clusters}) {
+    for (const int multiprocessors : {1, 40, 132, 400}) {
+      for (const int inputs : {1, 2}) {
+        for (long rows = 0; rows < 1L << 34; rows += 1 + rows / 50) {
+          const gpu::shape grid = gpu::reduce_shape(rows, inputs, multiprocessors, limits);
+          ASSERT_TRUE(grid.depth >= 1 && grid.depth <= tuning::max_depth(inputs)) << rows;
+          ASSERT_GE(grid.blocks * grid.threads, 160) << "a thread for each loose element, at " << rows;
+          ASSERT_LE(grid.blocks, std::min(grid.threads, gpu::scratch::max_blocks)) << rows;
+          ASSERT_TRUE(grid.kind != gpu::shape::team::cluster ||
+                      (grid.threads % 128 == 0 && grid.threads <= tuning::small_threads));
+        }
+      }
+    }
+  }
+}
+
+/// The numbers of rows at which the kind of grid, the block size or the number of rounds first changes.
+std::vector<long> boundaries(int inputs, tuning::limits limits) {
+  const int count = multiprocessors();
+  const auto traits = [&](long rows) {
+    const gpu::shape grid = gpu::reduce_shape(rows, inputs, count, limits);
+    const long rounds = wf::divide_up(rows, grid.blocks * (grid.threads / gpu::warp_size) * grid.depth);
+    return std::tuple(grid.kind, grid.threads, grid.blocks == count, rounds);
+  };
+  std::vector<long> found;
+  for (long rows = 2; std::get<3>(traits(rows - 1)) < 3; ++rows) {
+    if (traits(rows) != traits(rows - 1)) found.push_back(rows);
+  }
+  return found;
+}
+
+using gpu_shape = gpu_test;
+
+TEST_F(gpu_shape, results_are_exact_on_both_sides_of_every_boundary) {
+  for_both_floats([](auto type) {
+    using T = decltype(type);
+    constexpr long row = gpu::warp_size * (gpu::packet_bytes / sizeof(T));
+    for (const route via : {route::gpu_waiting, route::gpu_queued}) {
+      for (const int inputs : {1, 2}) {
+        for (const long rows : boundaries(inputs, via == route::gpu_waiting ? tuning::awaited : tuning::queued)) {
+          for (const long n : {rows * row - 1, rows * row}) {
+            // Small integers, so that the sum in a long is the oracle. Every element counts in it.
+            std::vector<T> a(n);
+            for (long i = 0; i < n; ++i) a[i] = static_cast<T>(1 + i % 3);
+            const long total =
+                std::accumulate(a.begin(), a.end(), 0L, [](long sum, T x) { return sum + static_cast<long>(x); });
+            placed<T> ones(via, std::vector<T>(n, 1));
+            const auto reduce = [&] {
+              placed<T> x(via, a);
+              return inputs == 1 ? calls<T>::sum(via, x.in()) : calls<T>::dot(via, x.in(), ones.in());
+            };
+            ASSERT_EQ(reduce(), static_cast<T>(total)) << n;
+            const long replaced = static_cast<long>(a[0] + a[1] + a[n - 2] + a[n - 1]);
+            a[n - 1] = -(a[0] = T{0x1p125});
+            a[n - 2] = -(a[1] = T{0x1p62});
+            ASSERT_EQ(reduce(), static_cast<T>(total - replaced)) << n << " with cancellation";
+          }
+        }
+      }
+    }
+  });
+}
+
+}  // namespace
+}  // namespace support

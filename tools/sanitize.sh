@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Runs a slice of the GPU tests, from the folder given, under each of compute-sanitizer's tools.
+# The slice takes every kernel through every kind of grid and both passes.
+set -euo pipefail
+programs=$1
+
+if ! command -v compute-sanitizer >/dev/null; then
+  echo "compute-sanitizer is not on the PATH. It comes with the CUDA toolkit." >&2
+  exit 1
+fi
+
+slice='kernels.*:problems.*:graphs.a_replay*:graphs.parallel*:streams.a_result*'
+slice+=':*.subtract_may*/gpu_queued:*.an_integer*/gpu_*:*.min_and_max/gpu_waiting:*.lengths_around*/gpu_queued'
+
+for tool in memcheck racecheck initcheck synccheck; do
+  for program in test_nvcc test_problems; do
+    echo "== $tool $program"
+    compute-sanitizer --tool "$tool" --error-exitcode 1 "$programs/$program" --gtest_filter="$slice" --gtest_brief=1
+  done
+done
