@@ -49,13 +49,14 @@ if(WARPFOLD_HAS_CUDA)
     VERBATIM)
 
   target_sources(warpfold PRIVATE
+    src/gpu/context.cpp
     src/gpu/device.cpp
     src/gpu/kernel_cache.cpp
     src/gpu/launch.cpp
-    src/gpu/mailbox_pool.cpp
     src/gpu/nvrtc.cpp
     src/gpu/runtime.cpp
     src/gpu/scratch_pool.cpp
+    src/gpu/waiter.cpp
     device_headers.cpp)
   target_compile_definitions(warpfold PRIVATE WARPFOLD_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
   target_link_libraries(warpfold PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})

@@ -1,115 +1,64 @@
 // The one launcher, for kernels from nvcc and from NVRTC alike.
 #include <cstring>
-#include <map>
-#include <mutex>
 
-#include "call/first_use.hpp"
+#include "gpu/context.hpp"
 #include "gpu/gpu.hpp"
-#include "gpu/mailbox_pool.hpp"
-#include "gpu/scratch_pool.hpp"
-#include "gpu/shape.hpp"
+#include "gpu/kernel_launch.hpp"
 
 namespace warpfold::gpu {
 
+/// A plan's kernel in one context. A plan's list of these only grows, so it is read without a lock.
 struct loaded_kernel {
-  cudaKernel_t handle;
-  int multiprocessors;
+  const context* owner;
+  CUfunction function;
   /// Whether the code has dependent launch and clusters. Older PTX on a newer GPU does not.
   bool has_hopper_features;
+  const loaded_kernel* next;
 };
 
 namespace {
 
-struct context {
-  scratch_pool scratch;
-  mailbox_pool mailboxes;
-};
-
-/// A reset frees a context's memory and ends its id, so stale pointers are never found again.
-context& current_context(int device) {
-  thread_local uint64 last_id = 0;
-  thread_local context* last = nullptr;
-  const uint64 id = current_context_id(device);
-  if (last == nullptr || id != last_id) {
-    static std::mutex mutex;
-    static auto& contexts = *new std::map<uint64, context>;  // graphs may outlive static destructors
-    const std::lock_guard<std::mutex> lock(mutex);
-    last = &contexts[id];
-    last_id = id;
+const loaded_kernel& kernel_for(call::plan& work, const context& current) {
+  const loaded_kernel* first = work.kernels.load(std::memory_order_acquire);
+  for (const loaded_kernel* known = first; known != nullptr; known = known->next) {
+    if (known->owner == &current) return *known;
   }
-  return *last;
+
+  const capture_permit permit;
+  CUfunction function = nullptr;
+  int version = 0;
+  check(WARPFOLD_DRIVER(cuKernelGetFunction)(&function, work.kernel_source(work.what)), "loading the kernel");
+  check(WARPFOLD_DRIVER(cuFuncGetAttribute)(&version, CU_FUNC_ATTRIBUTE_PTX_VERSION, function), "cuFuncGetAttribute");
+  auto* loaded = new loaded_kernel{&current, function, version >= 90, first};
+  while (!work.kernels.compare_exchange_weak(loaded->next, loaded)) {
+  }
+  return *loaded;
 }
 
-/// Makes the GPU that holds the data current, for its lifetime.
-class device_scope {
- public:
-  explicit device_scope(call::location data)
-      : callers_(current_device()), device_(data.kind == call::location::memory::device ? data.device : callers_) {
-    if (device_ >= call::plan::max_devices) throw cuda_error("warpfold: only the first 64 GPUs can be used");
-    if (device_ != callers_) check(cudaSetDevice(device_), "cudaSetDevice");
-  }
-  ~device_scope() {
-    if (device_ != callers_) cudaSetDevice(callers_);
-  }
-  device_scope(const device_scope&) = delete;
-  device_scope& operator=(const device_scope&) = delete;
-
-  [[nodiscard]] int device() const { return device_; }
-
- private:
-  int callers_;
-  int device_;
-};
-
-const loaded_kernel& kernel_for(call::plan& work, int device) {
-  return call::at_first_use(work.kernels[device], [&] {
-    const capture_permit permit;
-    loaded_kernel kernel{work.kernel_source(work.what), 0, false};
-    cudaFuncAttributes attributes{};
-    check(cudaFuncGetAttributes(&attributes, kernel.handle), "loading the kernel");
-    check(cudaDeviceGetAttribute(&kernel.multiprocessors, cudaDevAttrMultiProcessorCount, device),
-          "cudaDeviceGetAttribute");
-    kernel.has_hopper_features = attributes.ptxVersion >= 90;
-    return kernel;
-  });
-}
-
-arguments arguments_for(const call::description& what, const call::view* operands, int64 count) {
-  arguments args{};
+kernel_launch prepare(const call::description& what, const loaded_kernel& kernel, const call::view* operands,
+                      int64 count) {
+  kernel_launch made{kernel.function, {}, {}};
   int sizes[max_operands] = {};
   for (int slot = 0; slot < what.operands(); ++slot) {
-    args.operands[slot] = operands[slot].data;
+    made.args.operands[slot] = operands[slot].data;
     sizes[slot] = what.parameters[slot].type->size;
   }
-  lay_out(args, count, sizes, what.operands());
-  return args;
+  lay_out(made.args, count, sizes, what.operands());
+  const int64 rows = made.args.layout.rows;
+  made.grid = what.reduces()
+                  ? reduce_shape(rows, what.inputs(), kernel.owner->multiprocessors, kernel.has_hopper_features)
+                  : map_shape(rows);
+  made.args.layout.depth = made.grid.depth;
+  return made;
 }
 
-shape shape_for(const call::description& what, const loaded_kernel& kernel, const arguments& args) {
-  if (!what.reduces()) return map_shape(args.layout.rows);
-  const tuning::limits with_clusters = args.to_mailbox ? tuning::awaited : tuning::queued;
-  return reduce_shape(args.layout.rows, what.inputs(), kernel.multiprocessors,
-                      kernel.has_hopper_features ? with_clusters : tuning::without_clusters);
-}
-
-void start(call::plan& work, int device, cudaStream_t stream, arguments& args) {
-  const loaded_kernel& kernel = kernel_for(work, device);
-  const shape grid = shape_for(work.what, kernel, args);
-  args.layout.depth = grid.depth;
-
-  cudaLaunchAttribute attributes[2] = {};
-  attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  attributes[0].val.programmaticStreamSerializationAllowed = 1;
-  attributes[1].id = cudaLaunchAttributeClusterDimension;
-  attributes[1].val.clusterDim = {tuning::cluster_blocks, 1, 1};
-  const unsigned wanted = grid.kind == shape::team::cluster ? 2 : 1;
-  const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(grid.blocks)), dim3(grid.threads), 0, stream, attributes,
-                                  kernel.has_hopper_features ? wanted : 0};
-
-  if (grid.kind == shape::team::meeting) current_context(device).scratch.lend(stream, grid.blocks, args);
-  void* parameters[] = {&args};
-  const cudaError_t outcome = cudaLaunchKernelExC(&config, kernel.handle, parameters);
-  if (outcome != cudaSuccess && args.scratch != nullptr) current_context(device).scratch.take_back(args, grid.blocks);
+/// Calls `start()`, once the launch has a scratch if it needs one.
+template <class Start>
+void with_scratch(context& current, cudaStream_t stream, kernel_launch& launch, const Start& start) {
+  const bool needs_one = launch.grid.kind == shape::team::meeting;
+  if (needs_one) current.scratch.lend(stream, launch.grid.blocks, launch.args);
+  const CUresult outcome = start();
+  if (needs_one && outcome != CUDA_SUCCESS) current.scratch.take_back(launch.args, launch.grid.blocks);
   check(outcome, "the kernel launch");
 }
 
@@ -117,39 +66,45 @@ void start(call::plan& work, int device, cudaStream_t stream, arguments& args) {
 
 void launch(call::plan& work, stream on, const call::view* operands, call::extent data, void* result, status* status) {
   if (data.count == 0 && !work.what.reduces()) return;
-  const device_scope scope(data.where);
-  arguments args = arguments_for(work.what, operands, data.count);
-  args.result = result;
-  args.status = status;
-  start(work, scope.device(), on.handle(), args);
+  const context_scope scope(data.where);
+  const loaded_kernel& kernel = kernel_for(work, scope.get());
+  kernel_launch call = prepare(work.what, kernel, operands, data.count);
+  call.args.result = result;
+  call.args.status = status;
+
+  CUlaunchAttribute attributes[] = {early_start(), cluster_size(), cluster_policy()};
+  const unsigned wanted = call.clustered() ? 3 : 1;
+  const CUlaunchConfig config{call.grid.blocks,
+                              1,
+                              1,
+                              call.grid.threads,
+                              1,
+                              1,
+                              0,
+                              on.handle(),
+                              attributes,
+                              kernel.has_hopper_features ? wanted : 0};
+  void* parameters[] = {&call.args};
+  const auto launch_kernel = WARPFOLD_DRIVER(cuLaunchKernelEx);
+  with_scratch(scope.get(), on.handle(), call,
+               [&] { return launch_kernel(&config, call.function, parameters, nullptr); });
 }
 
 void launch_and_wait(call::plan& work, stream on, const call::view* operands, call::extent data, void* host_result) {
-  const device_scope scope(data.where);
-  cudaStreamCaptureStatus capturing{};
-  check(cudaStreamIsCapturing(on.handle(), &capturing), "cudaStreamIsCapturing");
-  if (capturing != cudaStreamCaptureStatusNone) {
+  const context_scope scope(data.where);
+  if (is_capturing(on.handle())) {
     call::refuse(work.what, "a call that waits cannot be captured in a graph; pass a pointer to device memory as out");
   }
-  arguments args = arguments_for(work.what, operands, data.count);
   if (!work.what.reduces()) {
-    start(work, scope.device(), on.handle(), args);
+    launch(work, on, operands, data, nullptr, nullptr);
     synchronize(on);
     return;
   }
 
-  mailbox_pool& mailboxes = current_context(scope.device()).mailboxes;
-  mailbox* box = mailboxes.take();
-  args.result = box;
-  args.to_mailbox = true;
-  try {
-    start(work, scope.device(), on.handle(), args);
-  } catch (...) {
-    mailboxes.give_back(box);
-    throw;
-  }
-  const uint64 bits = await_mail(*box, on.handle());  // if this throws, the kernel may yet write: keep the box
-  mailboxes.give_back(box);
+  kernel_launch call = prepare(work.what, kernel_for(work, scope.get()), operands, data.count);
+  const waiter_pool::loan waiter = scope.get().waiters.borrow();
+  with_scratch(scope.get(), on.handle(), call, [&] { return waiter->start(call, on.handle()); });
+  const uint64 bits = waiter->await(on.handle());
   std::memcpy(host_result, &bits, work.what.root.type->size);
 }
 

@@ -46,7 +46,8 @@ std::string compiler_identity() {
 }
 
 std::vector<std::string> options_for(int architecture) {
-  return {"--gpu-architecture=sm_" + std::to_string(architecture), "--std=c++17", "--device-int128", "--device-as-default-execution-space"};
+  return {"--gpu-architecture=sm_" + std::to_string(architecture), "--std=c++17", "--device-int128",
+          "--device-as-default-execution-space"};
 }
 
 std::string type_name(const call::node& node) {

@@ -1,7 +1,6 @@
 // Errors, pointers and contexts: what the library asks of CUDA besides launches.
 #include "gpu/runtime.hpp"
 
-#include <cuda.h>
 #include <dlfcn.h>
 
 #include <string>
@@ -12,15 +11,21 @@ namespace warpfold {
 namespace gpu {
 namespace {
 
-/// Null on a machine without a driver, where the library must still load.
-template <class Function>
-Function* driver_function(const char* name) {
+/// Null on a machine without a driver.
+void* driver_library() {
   static void* const library = dlopen("libcuda.so.1", RTLD_LAZY);
-  return library == nullptr ? nullptr : reinterpret_cast<Function*>(dlsym(library, name));
+  return library;
 }
 
 }  // namespace
 
+void* driver_symbol(const char* name) {
+  void* symbol = driver_library() != nullptr ? dlsym(driver_library(), name) : nullptr;
+  if (symbol == nullptr) check(cudaErrorInsufficientDriver, name);
+  return symbol;
+}
+
+// The driver numbers its errors as the runtime does.
 void check(int code, const char* call) {
   const auto error = static_cast<cudaError_t>(code);
   if (error == cudaSuccess) return;
@@ -35,20 +40,16 @@ int current_device() {
   return device;
 }
 
-uint64 current_context_id(int device) {
-  static auto* const get_id = driver_function<decltype(cuCtxGetId)>("cuCtxGetId");
-  unsigned long long id = 0;
-  if (get_id(nullptr, &id) == CUDA_SUCCESS) return id;
-  const capture_permit permit;
-  check(cudaSetDevice(device), "cudaSetDevice");
-  check(get_id(nullptr, &id), "cuCtxGetId");  // the two APIs number their errors alike
-  return id;
+bool is_capturing(cudaStream_t stream) {
+  CUstreamCaptureStatus status{};
+  check(WARPFOLD_DRIVER(cuStreamIsCapturing)(stream, &status), "cuStreamIsCapturing");
+  if (status == CU_STREAM_CAPTURE_STATUS_INVALIDATED) check(cudaErrorStreamCaptureInvalidated, "the graph capture");
+  return status == CU_STREAM_CAPTURE_STATUS_ACTIVE;
 }
 
 call::location locate(const void* pointer) {
   using memory = call::location::memory;
-  static auto* const query = driver_function<decltype(cuPointerGetAttributes)>("cuPointerGetAttributes");
-  if (query == nullptr) return {memory::host};
+  if (driver_library() == nullptr) return {memory::host};
 
   unsigned type = 0;
   unsigned managed = 0;
@@ -56,7 +57,8 @@ call::location locate(const void* pointer) {
   CUpointer_attribute asked[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
                                  CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
   void* answers[] = {&type, &managed, &device};
-  const CUresult outcome = query(3, asked, answers, reinterpret_cast<CUdeviceptr>(pointer));
+  const CUresult outcome =
+      WARPFOLD_DRIVER(cuPointerGetAttributes)(3, asked, answers, reinterpret_cast<CUdeviceptr>(pointer));
   // While the driver is not running, there is no device memory.
   if (outcome == CUDA_ERROR_NOT_INITIALIZED || outcome == CUDA_ERROR_DEINITIALIZED ||
       outcome == CUDA_ERROR_STUB_LIBRARY) {

@@ -6,16 +6,10 @@
 namespace warpfold::gpu {
 
 void scratch_pool::lend(cudaStream_t stream, uint64 blocks, arguments& args) {
-  // Asked first, because asking for a capturing stream's id would break the capture.
-  cudaStreamCaptureStatus capturing{};
-  unsigned long long capture = 0;
-  cudaGraph_t graph = nullptr;
-  check(cudaStreamGetCaptureInfo(stream, &capturing, &capture, &graph), "cudaStreamGetCaptureInfo");
-  if (capturing == cudaStreamCaptureStatusInvalidated) check(cudaErrorStreamCaptureInvalidated, "the graph capture");
-
+  const bool capturing = is_capturing(stream);  // asking for its id would break the capture
   const std::lock_guard<std::mutex> lock(mutex_);
-  if (capturing == cudaStreamCaptureStatusActive) {
-    args.scratch = scratch_for_graph(stream, capture, graph);
+  if (capturing) {
+    args.scratch = scratch_for_graph(stream);
     return;
   }
   stream_slot& slot = slot_for_stream(stream);
@@ -33,7 +27,7 @@ void scratch_pool::take_back(const arguments& args, uint64 blocks) {
 
 scratch_pool::stream_slot& scratch_pool::slot_for_stream(cudaStream_t stream) {
   unsigned long long id = 0;  // a handle can be reused while its work is pending; an id cannot
-  check(cudaStreamGetId(stream, &id), "cudaStreamGetId");
+  check(WARPFOLD_DRIVER(cuStreamGetId)(stream, &id), "cuStreamGetId");
   if (const auto found = by_stream_id_.find(id); found != by_stream_id_.end()) return *found->second;
   if (idle_.empty()) refill_idle_slots();
   stream_slot& slot = *(by_stream_id_[id] = idle_.back());
@@ -72,7 +66,11 @@ void scratch_pool::refill_idle_slots() {
   }
 }
 
-scratch* scratch_pool::scratch_for_graph(cudaStream_t stream, unsigned long long capture, cudaGraph_t graph) {
+scratch* scratch_pool::scratch_for_graph(cudaStream_t stream) {
+  cudaStreamCaptureStatus status{};
+  unsigned long long capture = 0;
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamGetCaptureInfo(stream, &status, &capture, &graph), "cudaStreamGetCaptureInfo");
   const std::thread::id thread = stream == cudaStreamPerThread ? std::this_thread::get_id() : std::thread::id{};
   graph_slot* vacant = nullptr;
   for (graph_slot& slot : graph_slots_) {

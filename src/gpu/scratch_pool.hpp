@@ -45,7 +45,7 @@ class scratch_pool {
 
   stream_slot& slot_for_stream(cudaStream_t stream);
   void refill_idle_slots();
-  scratch* scratch_for_graph(cudaStream_t stream, unsigned long long capture, cudaGraph_t graph);
+  scratch* scratch_for_graph(cudaStream_t stream);
   template <class T>
   T* allocate_slab();
 

@@ -11,47 +11,47 @@ namespace warpfold::gpu {
 struct shape {
   enum class team { independent, cluster, meeting };
   team kind;
-  int64 blocks;
-  int threads;
+  uint32 blocks;
+  uint32 threads;
   int depth;
 };
 
 inline shape map_shape(int64 rows) {
   constexpr int64 max_grid = 0x7fffffff;
-  const auto blocks = divide_up<int64>(rows, tuning::map_threads / warp_size);
-  return {shape::team::independent, std::clamp<int64>(blocks, 1, max_grid), tuning::map_threads, 1};
+  const int64 blocks = std::clamp<int64>(divide_up<int64>(rows, tuning::map_threads / warp_size), 1, max_grid);
+  return {shape::team::independent, static_cast<uint32>(blocks), tuning::map_threads, 1};
 }
 
-inline shape reduce_shape(int64 rows, int inputs, int multiprocessors, tuning::limits limits) {
+inline shape reduce_shape(int64 rows, int inputs, int multiprocessors, bool has_clusters) {
+  using team = shape::team;
   const int64 bytes = rows * inputs * warp_size * packet_bytes;
   const int usual = tuning::usual_depth(inputs);
   const int deepest = tuning::max_depth(inputs);
-  const auto fits = [&](int64 blocks, int threads, int depth) {
-    return rows <= blocks * (threads / warp_size) * depth;
+  // The depth at which a grid takes all the rows in one round.
+  const auto depth_for = [&](int64 blocks, int threads) {
+    return divide_up(std::max<int64>(rows, 1), blocks * (threads / warp_size));
   };
-  const auto one_round = [&](int64 blocks, int threads) {
-    return std::max(1, static_cast<int>(divide_up(rows, blocks * (threads / warp_size))));
+  const auto one_round = [&](team kind, uint32 blocks, int threads) {
+    return shape{kind, blocks, static_cast<uint32>(threads), static_cast<int>(depth_for(blocks, threads))};
   };
 
-  if (bytes <= limits.block) {
-    const int threads = fits(1, tuning::small_threads, deepest) ? tuning::small_threads : tuning::medium_threads;
-    return {shape::team::independent, 1, threads, one_round(1, threads)};
+  if (has_clusters && bytes > tuning::cluster_from_bytes &&
+      depth_for(tuning::cluster_blocks, tuning::small_threads) <= deepest) {
+    return one_round(team::cluster, tuning::cluster_blocks, tuning::small_threads);
   }
-  if (bytes <= limits.cluster) {
-    constexpr int blocks = tuning::cluster_blocks;
-    const int threads = fits(blocks, tuning::tiny_threads, usual) ? tuning::tiny_threads : tuning::small_threads;
-    return {shape::team::cluster, blocks, threads, one_round(blocks, threads)};
+  for (const int threads : {tuning::small_threads, tuning::medium_threads}) {
+    if (depth_for(1, threads) <= deepest) return one_round(team::independent, 1, threads);
   }
 
   // At most a block for each multiprocessor: fewer posts for the leader, and no second wave.
   const int64 most = std::min(multiprocessors, scratch::max_blocks);
-  const auto grid = [&](int threads, int depth) {
-    return shape{shape::team::meeting, std::min(most, divide_up(rows, int64{threads} / warp_size * depth)), threads,
-                 depth};
+  const auto grid = [&](int threads, int64 depth) {
+    const int64 blocks = std::min(most, divide_up(rows, threads / warp_size * depth));
+    return shape{team::meeting, static_cast<uint32>(blocks), static_cast<uint32>(threads), static_cast<int>(depth)};
   };
-  if (fits(most, tuning::small_threads, usual)) return grid(tuning::small_threads, usual);
-  if (fits(most, tuning::medium_threads, deepest))
-    return grid(tuning::medium_threads, one_round(most, tuning::medium_threads));
+  if (depth_for(most, tuning::small_threads) <= usual) return grid(tuning::small_threads, usual);
+  if (const int64 depth = depth_for(most, tuning::medium_threads); depth <= deepest)
+    return grid(tuning::medium_threads, depth);
   return grid(max_threads, bytes < tuning::max_depth_from_bytes ? usual : deepest);
 }
 

@@ -1,6 +1,8 @@
 // The choice of grid: what the kernels assume of it, and exact results on both sides of each change.
 #include "gpu/shape.hpp"
 
+#include <set>
+
 #include "support/cuda.hpp"
 #include "support/placed.hpp"
 
@@ -11,33 +13,33 @@ namespace gpu = wf::gpu;
 namespace tuning = gpu::tuning;
 
 TEST(shape, every_grid_is_one_that_the_kernels_can_run) {
-  for (const tuning::limits limits : {tuning::queued, tuning::awaited, tuning::without_clusters}) {
+  for (const bool has_clusters : {false, true}) {
     for (const int multiprocessors : {1, 40, 132, 400}) {
       for (const int inputs : {1, 2}) {
         for (long rows = 0; rows < 1L << 34; rows += 1 + rows / 50) {
-          const gpu::shape grid = gpu::reduce_shape(rows, inputs, multiprocessors, limits);
+          const gpu::shape grid = gpu::reduce_shape(rows, inputs, multiprocessors, has_clusters);
           ASSERT_TRUE(grid.depth >= 1 && grid.depth <= tuning::max_depth(inputs)) << rows;
           ASSERT_GE(grid.blocks * grid.threads, 160) << "a thread for each loose element, at " << rows;
-          ASSERT_LE(grid.blocks, std::min(grid.threads, gpu::scratch::max_blocks)) << rows;
-          ASSERT_TRUE(grid.kind != gpu::shape::team::cluster ||
-                      (grid.threads % 128 == 0 && grid.threads <= tuning::small_threads));
+          ASSERT_LE(grid.blocks, std::min<unsigned>(grid.threads, gpu::scratch::max_blocks)) << rows;
         }
       }
     }
   }
 }
 
-/// The numbers of rows at which the kind of grid, the block size or the number of rounds first changes.
-std::vector<long> boundaries(int inputs, tuning::limits limits) {
+/// The numbers of rows at which the kind of grid, the block size or the number of rounds changes.
+std::set<long> boundaries(int inputs) {
   const int count = multiprocessors();
-  const auto traits = [&](long rows) {
-    const gpu::shape grid = gpu::reduce_shape(rows, inputs, count, limits);
-    const long rounds = wf::divide_up(rows, grid.blocks * (grid.threads / gpu::warp_size) * grid.depth);
-    return std::tuple(grid.kind, grid.threads, grid.blocks == count, rounds);
-  };
-  std::vector<long> found;
-  for (long rows = 2; std::get<3>(traits(rows - 1)) < 3; ++rows) {
-    if (traits(rows) != traits(rows - 1)) found.push_back(rows);
+  std::set<long> found;
+  for (const bool has_clusters : {false, true}) {
+    const auto traits = [&](long rows) {
+      const gpu::shape grid = gpu::reduce_shape(rows, inputs, count, has_clusters);
+      const long rounds = wf::divide_up(rows, long{grid.blocks} * (grid.threads / gpu::warp_size) * grid.depth);
+      return std::tuple(grid.kind, grid.threads, long{grid.blocks} == count, rounds);
+    };
+    for (long rows = 2; std::get<3>(traits(rows - 1)) < 3; ++rows) {
+      if (traits(rows) != traits(rows - 1)) found.insert(rows);
+    }
   }
   return found;
 }
@@ -50,7 +52,7 @@ TEST_F(gpu_shape, results_are_exact_on_both_sides_of_every_boundary) {
     constexpr long row = gpu::warp_size * (gpu::packet_bytes / sizeof(T));
     for (const route via : {route::gpu_waiting, route::gpu_queued}) {
       for (const int inputs : {1, 2}) {
-        for (const long rows : boundaries(inputs, via == route::gpu_waiting ? tuning::awaited : tuning::queued)) {
+        for (const long rows : boundaries(inputs)) {
           for (const long n : {rows * row - 1, rows * row}) {
             // Small integers, so that the sum in a long is the oracle. Every element counts in it.
             std::vector<T> a(n);

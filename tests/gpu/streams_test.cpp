@@ -1,4 +1,5 @@
 // Streams, host threads and graphs. Both routes to a kernel run these.
+#include <chrono>
 #include <thread>
 
 #include "support/cuda.hpp"
@@ -203,12 +204,13 @@ TEST_F(graphs, destroyed_graphs_return_their_scratch) {
     for (int i = 0; i < count; ++i) {
       captured(stream.handle, [&] { wf::dot(stream.handle, known.a, known.b, out.data()); }).replay(stream.handle);
       wf::synchronize(stream.handle);
+      if (i % 10 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(5));  // CUDA lets go on its own thread
     }
   };
-  churn(100);
+  churn(300);
   const std::size_t settled = free_memory();
-  churn(1000);
-  EXPECT_LE(settled, free_memory() + (4 << 20));
+  churn(1500);
+  EXPECT_LE(settled, free_memory() + (4 << 20));  // without reuse, 20 MB more would be gone
   EXPECT_EQ(out.to_vector()[0], known.dot);
 }
 

@@ -27,15 +27,13 @@ namespace call {
 
 /// Made once for each kind of call, shared by all threads, and never destroyed.
 struct plan {
-  static constexpr int max_devices = 64;
-
   plan(description work, gpu::kernel_source source) : what(std::move(work)), kernel_source(source) {}
 
   const description what;
   const gpu::kernel_source kernel_source;
   // Filled at first use.
   std::atomic<const cpu::program*> program{};
-  std::atomic<const gpu::loaded_kernel*> kernels[max_devices]{};
+  std::atomic<const gpu::loaded_kernel*> kernels{};  ///< one for each CUDA context
 };
 
 // Each takes a view for each parameter, checks them, and throws before it has changed anything.

@@ -59,30 +59,25 @@ class cluster {
   template <class Reducer>
   static WARPFOLD_DEVICE void exchange(typename Reducer::state& state) {
     using message = words_of<uint64, typename Reducer::state>;
-    constexpr int max_warps = tuning::cluster_blocks * tuning::small_threads / warp_size;
-    __shared__ message inbox[max_warps];
+    static_assert(tuning::cluster_blocks * tuning::small_threads == warp_size * warp_size, "a lane for each warp");
+    __shared__ message inbox[warp_size];
     const uint32 lane = threadIdx.x % warp_size;
-    const uint32 warps = tuning::cluster_blocks * (blockDim.x / warp_size);
 
     merge_warp(Reducer{}, state, warp_size);
     const auto sent = copy_bits<message>(shuffled(state, 0));
     ptx::cluster_wait();
     if (lane < tuning::cluster_blocks) {
-      message& place = inbox[(blockIdx.x * blockDim.x + threadIdx.x) / warp_size];
+      message& place = inbox[(blockIdx.x * tuning::small_threads + threadIdx.x) / warp_size];
 #pragma unroll
       for (int i = 0; i < message::count; ++i) ptx::send_to_peer(lane, &place.words[i], sent.words[i], barrier());
     }
     if (threadIdx.x >= warp_size) return;
 
-    if (lane == 0) ptx::expect_bytes(barrier(), warps * sizeof(message));
+    if (lane == 0) ptx::expect_bytes(barrier(), sizeof(inbox));
     while (!ptx::bytes_arrived(barrier())) {
     }
     __syncwarp();
-    state = copy_bits<typename Reducer::state>(inbox[lane]);  // a block has at least four warps
-#pragma unroll
-    for (uint32 first = warp_size; first < max_warps; first += warp_size) {
-      if (first < warps) Reducer::merge(state, copy_bits<typename Reducer::state>(inbox[first + lane]));
-    }
+    state = copy_bits<typename Reducer::state>(inbox[lane]);
     merge_warp(Reducer{}, state, warp_size);
   }
 #endif

@@ -13,21 +13,14 @@ inline constexpr int64 max_depth_from_bytes = int64{1} << 28;
 
 // A reduction's block grows with its input. A medium block leaves room on its multiprocessor for the
 // next call's to start and prefetch: 5.5 µs against 5.9 for a dot of 10^6.
-inline constexpr int tiny_threads = 128;
 inline constexpr int small_threads = 256;
 inline constexpr int medium_threads = 512;
 
-/// The most input, in bytes, that one block or one cluster takes.
-struct limits {
-  int64 block;
-  int64 cluster;
-};
-inline constexpr int cluster_blocks = 8;  // the most that every GPU with clusters allows
-/// A dot of 4096 takes 1.3 µs in a cluster and 1.7 in a block; one of 16384, 1.5 and 2.5 in a grid.
-inline constexpr limits queued{4 << 10, 256 << 10};
-/// A cluster takes 0.2 µs longer to launch, which only a waiting caller sees.
-inline constexpr limits awaited{16 << 10, 256 << 10};
-inline constexpr limits without_clusters{64 << 10, 0};
+// A cluster is this many small blocks. Eight would save 0.1 µs, but four fit on one multiprocessor,
+// which may be all that another stream leaves. A dot of 4096 takes 0.4 µs less than in one block, and
+// one of 16384 takes 0.8 µs less than in a grid.
+inline constexpr int cluster_blocks = 4;
+inline constexpr int64 cluster_from_bytes = 8 << 10;
 
 /// A packet a thread, whatever the size. Two or four were no quicker.
 inline constexpr int map_threads = 512;
