@@ -4,9 +4,7 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <chrono>
 #include <numeric>
-#include <thread>
 
 #include "data.hpp"
 #include "harness.hpp"
@@ -75,9 +73,9 @@ void contest(session& session, long size, bool cancelling) {
   const auto enter = [&](const char* name, call<T> run) {
     run(x);
     const auto batch = [=] {
-      // Idle threads spin for a while. Let the last contestant's go to sleep, and wake this one's.
-      if (size > 10'000) std::this_thread::sleep_for(std::chrono::milliseconds(sizeof(T) == 8 ? 120 : 20));
-      for (long i = 0; i < calls / 4 + 1; ++i) run(x);
+      // Idle threads spin for a while, OpenBLAS's longest. Outlast the previous contestant's.
+      const double warm_up = size < 10'000 ? 1e3 : sizeof(T) == 8 ? 150e3 : 40e3;
+      for (double spent = 0; spent < warm_up;) spent += time_of([&] { run(x); });
       return time_of([&] {
                for (long i = 0; i < calls; ++i) run(x);
              }) /

@@ -34,8 +34,13 @@ inline lanes negate(const lanes& x) { return {hn::Neg(x.raw)}; }
 inline lanes add(const lanes& a, const lanes& b) { return {hn::Add(a.raw, b.raw)}; }
 inline lanes subtract(const lanes& a, const lanes& b) { return {hn::Sub(a.raw, b.raw)}; }
 inline lanes multiply(const lanes& a, const lanes& b) { return {hn::Mul(a.raw, b.raw)}; }
-inline lanes add_up(const lanes& a, const lanes& b) { return add(a, b); }
 inline lanes subtract_up(const lanes& a, const lanes& b) { return subtract(a, b); }
+
+/// Many CPUs have multiply-add units beside their adders, and the enclosures would leave them idle.
+inline lanes add_up(const lanes& a, const lanes& b) {
+  if constexpr (HWY_NATIVE_FMA != 0) return {hn::MulAdd(b.raw, hn::Set(doubles{}, 1), a.raw)};
+  return add(a, b);
+}
 
 /// Without an FMA unit this rounds up twice, which is still an upper bound.
 inline lanes add_product_up(const lanes& total, const lanes& a, const lanes& b) {

@@ -87,6 +87,7 @@ class reduce {
     typename Reducer::template state_in<lanes> wide[chains] = {};
     int64 i = 0;
     for (; i + step <= count; i += step) {
+      (__builtin_prefetch(reinterpret_cast<const char*>(arrays[Argument] + i) + tuning::prefetch_bytes), ...);
 #pragma GCC unroll 4
       for (int64 chain = 0; chain < chains; ++chain)
         Reducer::step(wide[chain], load(arrays[Argument] + i + chain * lane_count)...);

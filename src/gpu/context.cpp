@@ -11,8 +11,10 @@ namespace {
 context* find_current_context() {
   thread_local unsigned long long last_id = 0;
   thread_local context* last = nullptr;
+  CUcontext handle = nullptr;
   unsigned long long id = 0;
-  if (WARPFOLD_DRIVER(cuCtxGetId)(nullptr, &id) != CUDA_SUCCESS) return nullptr;
+  if (WARPFOLD_DRIVER(cuCtxGetCurrent)(&handle) != CUDA_SUCCESS || handle == nullptr) return nullptr;
+  if (WARPFOLD_DRIVER(cuCtxGetId)(handle, &id) != CUDA_SUCCESS) return nullptr;
   if (last == nullptr || id != last_id) {
     static std::mutex mutex;
     static auto& contexts = *new std::map<unsigned long long, context>;

@@ -1,5 +1,6 @@
 // The one launcher, for kernels from nvcc and from NVRTC alike.
 #include <cstring>
+#include <utility>
 
 #include "gpu/context.hpp"
 #include "gpu/gpu.hpp"
@@ -62,6 +63,19 @@ void with_scratch(context& current, cudaStream_t stream, kernel_launch& launch, 
   check(outcome, "the kernel launch");
 }
 
+CUresult start_on_stream(kernel_launch& call, const loaded_kernel& kernel, cudaStream_t stream) {
+  CUlaunchAttribute attributes[] = {early_start(), cluster_size(), cluster_policy()};
+  const unsigned wanted = call.clustered() ? 3 : 1;
+  const CUlaunchConfig config{
+      call.grid.blocks, 1, 1, call.grid.threads, 1, 1, 0, stream, attributes, kernel.has_hopper_features ? wanted : 0};
+  void* parameters[] = {&call.args};
+  return WARPFOLD_DRIVER(cuLaunchKernelEx)(&config, call.function, parameters, nullptr);
+}
+
+/// Whether this thread has queued work since it last waited: a cheap guess that its stream is busy.
+/// A kept graph starts sooner on an idle stream, but behind another kernel up to 2 µs later.
+thread_local bool stream_may_be_busy = false;
+
 }  // namespace
 
 void launch(call::plan& work, stream on, const call::view* operands, call::extent data, void* result, status* status) {
@@ -71,23 +85,8 @@ void launch(call::plan& work, stream on, const call::view* operands, call::exten
   kernel_launch call = prepare(work.what, kernel, operands, data.count);
   call.args.result = result;
   call.args.status = status;
-
-  CUlaunchAttribute attributes[] = {early_start(), cluster_size(), cluster_policy()};
-  const unsigned wanted = call.clustered() ? 3 : 1;
-  const CUlaunchConfig config{call.grid.blocks,
-                              1,
-                              1,
-                              call.grid.threads,
-                              1,
-                              1,
-                              0,
-                              on.handle(),
-                              attributes,
-                              kernel.has_hopper_features ? wanted : 0};
-  void* parameters[] = {&call.args};
-  const auto launch_kernel = WARPFOLD_DRIVER(cuLaunchKernelEx);
-  with_scratch(scope.get(), on.handle(), call,
-               [&] { return launch_kernel(&config, call.function, parameters, nullptr); });
+  with_scratch(scope.get(), on.handle(), call, [&] { return start_on_stream(call, kernel, on.handle()); });
+  stream_may_be_busy = true;
 }
 
 void launch_and_wait(call::plan& work, stream on, const call::view* operands, call::extent data, void* host_result) {
@@ -98,12 +97,18 @@ void launch_and_wait(call::plan& work, stream on, const call::view* operands, ca
   if (!work.what.reduces()) {
     launch(work, on, operands, data, nullptr, nullptr);
     synchronize(on);
+    stream_may_be_busy = false;
     return;
   }
 
-  kernel_launch call = prepare(work.what, kernel_for(work, scope.get()), operands, data.count);
+  const loaded_kernel& kernel = kernel_for(work, scope.get());
+  kernel_launch call = prepare(work.what, kernel, operands, data.count);
   const waiter_pool::loan waiter = scope.get().waiters.borrow();
-  with_scratch(scope.get(), on.handle(), call, [&] { return waiter->start(call, on.handle()); });
+  waiter->expect(call.args);
+  with_scratch(scope.get(), on.handle(), call, [&] {
+    return std::exchange(stream_may_be_busy, false) ? start_on_stream(call, kernel, on.handle())
+                                                    : waiter->start_as_graph(call, on.handle());
+  });
   const uint64 bits = waiter->await(on.handle());
   std::memcpy(host_result, &bits, work.what.root.type->size);
 }

@@ -7,10 +7,13 @@
 
 namespace warpfold::gpu {
 
-CUresult waiter::start(kernel_launch& launch, cudaStream_t stream) {
+void waiter::expect(arguments& args) {
   *box_ = {};
-  launch.args.result = box_;
-  launch.args.to_mailbox = true;
+  args.result = box_;
+  args.to_mailbox = true;
+}
+
+CUresult waiter::start_as_graph(kernel_launch& launch, cudaStream_t stream) {
   void* parameters[] = {&launch.args};
   CUDA_KERNEL_NODE_PARAMS kernel{};
   kernel.func = launch.function;

@@ -1,7 +1,7 @@
 // The quickest way to a result on the host.
 //
-// The kernel writes to mapped memory, and the host polls it: 2.5 µs sooner than a synchronise. And
-// the kernel goes as a kept graph of one node, with new arguments: 1.4 µs sooner than a launch.
+// The kernel writes to mapped memory, and the host polls it: 2.5 µs sooner than a synchronise. And on
+// an idle stream, a kept graph of one node starts 1.2 µs sooner than a launch, new arguments included.
 #pragma once
 
 #include <map>
@@ -19,8 +19,10 @@ class waiter {
  public:
   explicit waiter(mailbox* box) : box_(box) {}
 
-  /// Starts a reduction whose result will come to this waiter.
-  CUresult start(kernel_launch& launch, cudaStream_t stream);
+  /// Empties the mailbox, and sends a reduction's result to it.
+  void expect(arguments& args);
+
+  CUresult start_as_graph(kernel_launch& launch, cudaStream_t stream);
 
   /// The result's bits. Throws if the stream fails.
   [[nodiscard]] uint64 await(cudaStream_t stream) const;

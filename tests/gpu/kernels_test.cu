@@ -12,11 +12,13 @@
 
 namespace support {
 
-/// A dot whose first pass never proves anything, so that only the exact pass can give its result.
+/// A dot whose first pass proves no finite result, so that only the exact pass can give one.
 struct doubting_dot : wf::ops::dot {
   template <class T>
   struct over : wf::ops::float_sum<T> {
-    static WARPFOLD_INLINE bool finish(const wf::exact::enclosure<T>& /*total*/, T& /*out*/) { return false; }
+    static WARPFOLD_INLINE bool finish(const wf::exact::enclosure<T>& total, T& out) {
+      return wf::exact::try_round(total, out) && total.settles_non_finite && !wf::exact::is_finite(out);
+    }
   };
 };
 

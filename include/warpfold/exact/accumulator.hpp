@@ -37,10 +37,10 @@ struct accumulator {
   }
 };
 
-/// significand × 2^(position + min_exponent). A non-finite value reads as a large finite one.
+/// |x| = magnitude × 2^(position + min_exponent). A non-finite value reads as a large finite one.
 template <class T>
 struct decomposed {
-  typename format<T>::signed_bits significand;
+  typename format<T>::signed_bits magnitude;
   int position;
 };
 
@@ -53,7 +53,7 @@ WARPFOLD_INLINE decomposed<T> decompose(T x) {
   // What remains of the exponent field is the leading bit: 1, or 0 for a subnormal.
   const auto magnitude =
       static_cast<typename format<T>::signed_bits>(magnitude_bits(x) - (static_cast<bits>(position) << fraction_bits));
-  return {is_negative(x) ? -magnitude : magnitude, position};
+  return {magnitude, position};
 }
 
 /// Which limb counts the non-finite product a × b.
@@ -71,22 +71,27 @@ struct digit_cutter {
   static_assert(DigitBits % Spacing == 0 && 32 % Spacing == 0 && DigitBits <= 32);
   static constexpr int rows_per_limb = 32 / Spacing;
 
-  // A non-finite term adds digits too. They are harmless: its count overrides them.
-
-  template <class T, class Table>
-  static WARPFOLD_INLINE void cut(Table& table, T x) {
-    if (!is_finite(x)) table.add_digit(non_finite_limb(x) * rows_per_limb, 1);
-    const decomposed<T> term = decompose(x);
-    cut_integer<format<T>::precision>(table, term.significand, term.position - format<T>::min_exponent);
+  /// A value, or the product of two. A non-finite term adds digits too, but its count overrides them.
+  template <class Table, class... T>
+  static WARPFOLD_INLINE void cut(Table& table, T... factors) {
+    if (!(is_finite(factors) && ...)) table.add_digit(non_finite_limb(factors...) * rows_per_limb, 1);
+    cut_finite(table, factors...);
   }
 
-  template <class T, class Table>
-  static WARPFOLD_INLINE void cut(Table& table, T a, T b) {
-    if (!is_finite(a) || !is_finite(b)) table.add_digit(non_finite_limb(a, b) * rows_per_limb, 1);
+  template <class Table, class T>
+  static WARPFOLD_INLINE void cut_finite(Table& table, T x) {
+    const decomposed<T> term = decompose(x);
+    cut_integer<format<T>::precision>(table, is_negative(x) ? -term.magnitude : term.magnitude,
+                                      term.position - format<T>::min_exponent);
+  }
+
+  template <class Table, class T>
+  static WARPFOLD_INLINE void cut_finite(Table& table, T a, T b) {
     using product = choose<sizeof(T) == 4, int64, int128>;
     const decomposed<T> left = decompose(a);
     const decomposed<T> right = decompose(b);
-    cut_integer<2 * format<T>::precision>(table, product{left.significand} * right.significand,
+    const bool negative = ((bits_of(a) ^ bits_of(b)) & format<T>::sign) != 0;
+    cut_integer<2 * format<T>::precision>(table, product{negative ? -left.magnitude : left.magnitude} * right.magnitude,
                                           left.position + right.position);
   }
 

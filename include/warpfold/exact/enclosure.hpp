@@ -12,6 +12,9 @@ namespace warpfold::exact {
 /// Invariant: −negated_lower ≤ sum ≤ upper. Negating one bound lets both round up.
 template <class Real>
 struct interval {
+  /// float32 terms cannot overflow a double, so a non-finite bound is the true result.
+  static constexpr bool settles_non_finite = true;
+
   Real upper;
   Real negated_lower;
 
@@ -34,16 +37,22 @@ struct interval {
 /// Invariant: sum − head lies in `tail`. This is about twice as precise as an interval alone.
 template <class Real>
 struct headed_interval {
+  /// A non-finite bound may come from an overflow on the way.
+  static constexpr bool settles_non_finite = false;
+
   Real head;
   interval<Real> tail;
 
-  WARPFOLD_INLINE void include(const Real& x) { tail.merge(difference(x, advance_head(x))); }
+  WARPFOLD_INLINE void include(const Real& x) {
+    const move moved = advance_head(x);
+    settle(moved, difference(x, moved.taken));
+  }
 
   WARPFOLD_INLINE void include(const Real& a, const Real& b) {
-    const Real taken = advance_head(multiply(a, b));
-    interval<Real> rest{negate(taken), taken};
+    const move moved = advance_head(multiply(a, b));
+    interval<Real> rest{negate(moved.taken), moved.taken};
     rest.include(a, b);
-    tail.merge(rest);
+    settle(moved, rest);
   }
 
   WARPFOLD_INLINE void merge(const headed_interval& other) {
@@ -56,15 +65,26 @@ struct headed_interval {
     return {subtract_up(a, b), subtract_up(b, a)};
   }
 
-  /// Grows the enclosed sum by exactly the value returned, which is close to x.
-  /// The new head equals kept + taken exactly, whether these operations round to nearest or up.
-  WARPFOLD_INLINE Real advance_head(const Real& x) {
-    const Real next = add(head, x);
-    const Real taken = subtract(next, head);
-    const Real kept = subtract(next, taken);
-    tail.merge(difference(head, kept));
-    head = next;
-    return taken;
+  /// The old head plus `taken` is exactly the new head plus a value in `dropped`.
+  struct move {
+    Real taken;
+    interval<Real> dropped;
+  };
+
+  /// Moves the head by about x. The new head is exactly kept + taken, whether these three operations
+  /// round to nearest or up.
+  WARPFOLD_INLINE move advance_head(const Real& x) {
+    const Real old = head;
+    head = add(old, x);
+    const Real taken = subtract(head, old);
+    const Real kept = subtract(head, taken);
+    return {taken, difference(old, kept)};
+  }
+
+  /// `rest` encloses the term less what the head took of it.
+  WARPFOLD_INLINE void settle(const move& moved, interval<Real> rest) {
+    rest.merge(moved.dropped);
+    tail.merge(rest);
   }
 };
 
@@ -78,7 +98,6 @@ using enclosure = choose<sizeof(T) < sizeof(double), interval<Real>, headed_inte
 WARPFOLD_INLINE bool try_round(const interval<double>& sum, float& result) {
   const float lower = narrow(subtract(0.0, sum.negated_lower));
   const float upper = narrow(add(0.0, sum.upper));
-  // float32 terms cannot overflow a double, so a NaN here is the true result.
   result = is_nan(upper) ? quiet_nan<float>() : upper;
   return is_nan(upper) || bits_of(lower) == bits_of(upper);
 }
@@ -87,8 +106,7 @@ WARPFOLD_INLINE bool try_round(const headed_interval<double>& sum, double& resul
   const double lower = subtract(sum.head, sum.tail.negated_lower);
   const double upper = add(sum.head, sum.tail.upper);
   result = add(0.0, upper);
-  // A NaN may come from an overflow on the way. It compares unequal, and the exact pass decides.
-  return lower == upper;
+  return lower == upper;  // false for a NaN
 }
 
 }  // namespace warpfold::exact

@@ -22,7 +22,7 @@ struct columns {
   /// The terms that a column takes between folds, with room for a few more before a cell overflows.
   static constexpr int capacity = (1 << (31 - digit_bits)) - 1024;
 
-  int32 cells[rows][warp_size];
+  alignas(int4) int32 cells[rows][warp_size];
   int64 row_totals[rows];
   exact::accumulator<T> total;
 
@@ -30,16 +30,20 @@ struct columns {
     const int threads = static_cast<int>(blockDim.x);
     const int thread = static_cast<int>(threadIdx.x);
 #pragma unroll 1
-    for (int i = thread; i < rows * warp_size; i += threads) cells[i / warp_size][i % warp_size] = 0;
+    for (int i = thread; i < rows * warp_size / 4; i += threads) reinterpret_cast<int4*>(cells)[i] = {};
 #pragma unroll 1
     for (int i = thread; i < limbs; i += threads) total.limbs[i] = 0;
     __syncthreads();
   }
 
   /// Adds a value, or the product of two.
-  template <class... Values>
+  template <bool KnownFinite = false, class... Values>
   WARPFOLD_DEVICE void include(Values... values) {
-    cutter::cut(*this, values...);
+    if constexpr (KnownFinite) {
+      cutter::cut_finite(*this, values...);
+    } else {
+      cutter::cut(*this, values...);
+    }
   }
 
   WARPFOLD_INLINE void add_digit([[maybe_unused]] int row, [[maybe_unused]] int64 digit) {

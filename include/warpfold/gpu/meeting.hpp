@@ -89,7 +89,7 @@ class meeting {
     return true;
   }
 
-  /// In thread 0, last of all: tells the host, which may then give the scratch to another stream.
+  /// In one thread, last of all: tells the host, which may then give the scratch to another stream.
   /// The first pass needs no fence: its loads have returned, and the leader has seen its stores.
   WARPFOLD_DEVICE void leave() const {
     if (args_.departures != nullptr) ptx::add_relaxed(args_.departures, 1);

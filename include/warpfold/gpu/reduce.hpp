@@ -82,10 +82,12 @@ class reduce_loop {
       complete = clustered ? cluster::gather(sum.total) : grid.deposit(sum.total);
     } while (!complete && !clustered);
 
-    if (threadIdx.x != 0) return;
-    if (complete) publish(args, exact::round_to<result>(sum.total));
-    __threadfence();
-    grid.leave();
+    if (threadIdx.x == 0 && complete) publish(args, exact::round_to<result>(sum.total));
+    // In another warp, beside the rounding. A barrier has followed the block's last use of the scratch.
+    if (threadIdx.x == warp_size && !clustered) {
+      __threadfence();
+      grid.leave();
+    }
   }
 
   /// Walks a share in pieces that the table can hold, though a piece may get one round more than the mean.
@@ -99,7 +101,8 @@ class reduce_loop {
     while (pieces * piece_rows < args.layout.rows) pieces *= 2;
 
     for (uint32 index = share; index < pieces; index += gridDim.x) {
-      for_each_element(piece(args, depth, index, pieces), [&](auto... values) { sum.include(values...); });
+      for_each_element(piece(args, depth, index, pieces),
+                       [&](auto... values) { sum.template include<state::settles_non_finite>(values...); });
       sum.fold();
     }
   }
