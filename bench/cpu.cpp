@@ -47,6 +47,19 @@ void with_openblas(const operands<T>& x) {
   }
 }
 
+/// OpenBLAS runs a float32 dot on one thread. Split by hand, it shows what the memory can deliver.
+template <operation Kind, class T>
+void with_openblas_on_each_thread(const operands<T>& x) {
+  T total = 0;
+#pragma omp parallel reduction(+ : total)
+  {
+    const long first = x.size * omp_get_thread_num() / omp_get_num_threads();
+    const long last = x.size * (omp_get_thread_num() + 1) / omp_get_num_threads();
+    with_openblas<Kind, T>({x.a + first, x.b + first, &total, last - first});
+  }
+  *x.out = total;
+}
+
 template <operation Kind, class T>
 void contest(session& session, long size, bool cancelling) {
   const job job{operation_names[static_cast<int>(Kind)],
@@ -86,6 +99,9 @@ void contest(session& session, long size, bool cancelling) {
   enter("warpfold", with_warpfold<Kind, T>);
   if constexpr (!std::is_integral_v<T> && (Kind == operation::dot || Kind == operation::sum))
     enter("OpenBLAS", with_openblas<Kind, T>);
+  if constexpr (std::is_same_v<T, float> && Kind == operation::dot) {
+    enter("OpenBLAS, split among threads by hand", with_openblas_on_each_thread<Kind, T>);
+  }
   enter("plain loop", with_a_loop<Kind, T>);
   session.run(job, contestants, 7);
 }

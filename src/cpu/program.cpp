@@ -73,14 +73,15 @@ void program::fold_all(const call::view* operands, int64 count, Total& total, Fo
       with_arguments(root_, operands, first, size, [&](const void* const* values) { fold(into, values, size); });
     });
   };
-  const int threads = team_size(count * bytes_per_element_);
+  const int64 bytes = count * bytes_per_element_;
+  const int threads = team_size(bytes);
   if (threads == 1) return fold_range(total, 0, count);
 
   const Total empty = total;
   std::mutex merging;
-  share_out(threads, count, [&](int64 begin, int64 end) {
+  share_out(threads, count, bytes, [&](const auto& each_piece) {
     Total part = empty;
-    fold_range(part, begin, end);
+    each_piece([&](int64 begin, int64 end) { fold_range(part, begin, end); });
     const std::lock_guard<std::mutex> lock(merging);
     merge(total, part);
   });
@@ -106,9 +107,10 @@ void program::store(const call::view* operands, int64 count) const {
       apply(root_.arguments[1], operands, first, size, element_at(operands[target.slot], target.element_size, first));
     });
   };
-  const int threads = team_size(count * bytes_per_element_);
+  const int64 bytes = count * bytes_per_element_;
+  const int threads = team_size(bytes);
   if (threads == 1) return store_range(0, count);
-  share_out(threads, count, store_range);
+  share_out(threads, count, bytes, [&](const auto& each_piece) { each_piece(store_range); });
 }
 
 }  // namespace warpfold::cpu

@@ -8,18 +8,20 @@ namespace warpfold::cpu::tuning {
 /// A call takes a thread for each this many bytes that it moves. Waking a team costs about 1 µs.
 inline constexpr int64 bytes_per_thread = 128 << 10;
 
+/// A call that outgrows the caches is dealt out in pieces, so that a slow core does not hold it up.
+/// A smaller one gives each thread the same part every time, which that thread may still have in cache.
+inline constexpr int64 dealt_from_bytes = 32 << 20;
+inline constexpr int64 piece_bytes = 2 << 20;
+
 /// Elements of an inner expression held at once, so that a few such blocks stay in the L1 cache.
 inline constexpr int64 buffered_block = 1024;
 
 /// Elements in a block that needs no buffer. Its sum starts afresh, which keeps an enclosure tight.
-inline constexpr int64 direct_block = 32768;
+inline constexpr int64 direct_block = 1 << 18;
 
 /// Independent vector states: enough to hide an addition's latency, and few enough for 16 registers.
 template <class T>
 inline constexpr int chains = sizeof(T) == 4 ? 4 : 2;
-
-/// How far ahead an enclosure prefetches. It gains 5% from main memory on Zen 3; from 2 KiB it loses.
-inline constexpr int prefetch_bytes = 384;
 
 /// The exact pass peels 41 bits off a block at a time. After this many rounds, scalar code is quicker.
 inline constexpr int max_peels = 8;

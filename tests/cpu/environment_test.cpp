@@ -13,6 +13,7 @@
 #endif
 
 #include "cpu/program.hpp"
+#include "cpu/tuning.hpp"
 #include "support/placed.hpp"
 #include "warpfold/warpfold.hpp"
 
@@ -56,6 +57,18 @@ TEST(cpu, every_thread_count_gives_the_same_bits) {
     expect_exact(route::cpu, make.cancelling(120'001));
   }
   omp_set_num_threads(usual);
+}
+
+TEST(cpu, a_call_that_is_dealt_out_in_pieces_takes_each_element_once) {
+  std::vector<double> x(wf::cpu::tuning::dealt_from_bytes / sizeof(double) + 12'345);
+  std::iota(x.begin(), x.end(), 1);
+  const double last = x.back();
+  EXPECT_EQ(wf::sum(x), last * (last + 1) / 2);
+  wf::subtract(x, std::vector<double>(x.size(), 1), x);
+  EXPECT_EQ(wf::sum(x), last * (last - 1) / 2);
+  x.insert(x.begin(), {0x1p200, 0x1p100});
+  x.insert(x.end(), {-0x1p100, -0x1p200});
+  EXPECT_EQ(wf::sum(x), last * (last - 1) / 2);
 }
 
 /// Another rounding, traps on, and on x86 flush-to-zero.
