@@ -60,14 +60,21 @@ void with_openblas_on_each_thread(const operands<T>& x) {
   *x.out = total;
 }
 
+template <class T>
+double time_batch(call<T> run, const operands<T>& x) {
+  // Idle threads spin for a while, OpenBLAS's longest. Outlast the previous contestant's.
+  const double warm_up = x.size < 10'000 ? 1e3 : sizeof(T) == 8 ? 150e3 : 40e3;
+  for (double spent = 0; spent < warm_up;) spent += time_of([&] { run(x); });
+  const long calls = std::max(2L, 20'000'000 / x.size);
+  const auto batch = [&] {
+    for (long i = 0; i < calls; ++i) run(x);
+  };
+  return time_of(batch) / static_cast<double>(calls);
+}
+
 template <operation Kind, class T>
 void contest(session& session, long size, bool cancelling) {
-  const job job{operation_names[static_cast<int>(Kind)],
-                type_name<T>,
-                "cpu",
-                cancelling ? "cancelling" : "normal",
-                size,
-                static_cast<double>(size * sizeof(T) * arrays_moved(Kind))};
+  const job job = job_for<Kind, T>("cpu", cancelling ? "cancelling" : "normal", size);
   if (!session.wants(job)) return;
   std::vector<T> a(size);
   std::vector<T> b(size);
@@ -80,20 +87,11 @@ void contest(session& session, long size, bool cancelling) {
   const operands<T> x{a.data(), b.data(), out.data(), size};
   const bool checked = size <= most_for_oracle;
   const result_of<T> exact = checked ? right_answer<Kind>(a, b) : 0;
-  const long calls = std::max(2L, 20'000'000 / size);
 
   std::vector<contestant> contestants;
   const auto enter = [&](const char* name, call<T> run) {
     run(x);
-    const auto batch = [=] {
-      // Idle threads spin for a while, OpenBLAS's longest. Outlast the previous contestant's.
-      const double warm_up = size < 10'000 ? 1e3 : sizeof(T) == 8 ? 150e3 : 40e3;
-      for (double spent = 0; spent < warm_up;) spent += time_of([&] { run(x); });
-      return time_of([&] {
-               for (long i = 0; i < calls; ++i) run(x);
-             }) /
-             static_cast<double>(calls);
-    };
+    const auto batch = [=] { return time_batch(run, x); };
     contestants.push_back({name, batch, checked ? std::optional(ulps_from(exact, out[0])) : std::nullopt});
   };
   enter("warpfold", with_warpfold<Kind, T>);
@@ -103,7 +101,7 @@ void contest(session& session, long size, bool cancelling) {
     enter("OpenBLAS, split among threads by hand", with_openblas_on_each_thread<Kind, T>);
   }
   enter("plain loop", with_a_loop<Kind, T>);
-  session.run(job, contestants, 7);
+  session.run(job, contestants, 11);
 }
 
 }  // namespace

@@ -165,44 +165,47 @@ std::vector<T> copy_of(const T* device, long size) {
   return values;
 }
 
+/// Times a batch of calls, each on the next slice, from the first's start until the stream is done.
+template <class T>
+std::function<double()> timer(arena& arena, const entry<T>& entry, long size, const data_kind& data, bool in_graph) {
+  const int calls = size < 5'000'000 ? 200 : size < largest ? 50 : 4;
+  std::function<void()> batch = [=, &arena] {
+    for (int i = 0; i < calls; ++i) entry.call(arena.next<T>(size, data));
+  };
+  if (in_graph)
+    batch = [&arena, graph = capture(arena.stream, batch)] { must(cudaGraphLaunch(graph.get(), arena.stream)); };
+  return [=, &arena] {
+    if (in_graph) arena.evict();
+    must(cudaStreamSynchronize(arena.stream));
+    const auto until_done = [&] {
+      batch();
+      must(cudaStreamSynchronize(arena.stream));
+    };
+    return time_of(until_done) / calls;
+  };
+}
+
 template <operation Kind, class T>
 void contests(session& session, arena& arena, long size, const data_kind& data,
               std::initializer_list<std::string> modes) {
-  const int calls = size < 5'000'000 ? 200 : size < largest ? 50 : 4;
   std::optional<result_of<T>> exact;
   for (const std::string& mode : modes) {
-    const job job{operation_names[static_cast<int>(Kind)],
-                  type_name<T>,
-                  mode,
-                  data.name,
-                  size,
-                  static_cast<double>(size * sizeof(T) * arrays_moved(Kind))};
-    if (!session.wants(job) || (mode == "host" && Kind == operation::subtract)) continue;
+    const bool to_host = mode == "host";
+    const job job = job_for<Kind, T>(mode, data.name, size);
+    if (!session.wants(job) || (to_host && Kind == operation::subtract)) continue;
     const operands<T> first = arena.prepare<T>(size, data);
     if (!exact && size <= most_for_oracle) exact = right_answer<Kind>(copy_of(first.a, size), copy_of(first.b, size));
+    const result_of<T>* result = to_host ? static_cast<result_of<T>*>(arena.mapped) : first.out;
 
+    const std::vector<entry<T>> entries = to_host ? host_entries<Kind, T>(arena) : queued_entries<Kind, T>(arena);
     std::vector<contestant> contestants;
-    for (const entry<T>& entry : mode == "host" ? host_entries<Kind, T>(arena) : queued_entries<Kind, T>(arena)) {
+    for (const entry<T>& entry : entries) {
       entry.call(first);
       wf::synchronize(arena.stream);
-      const result_of<T> result = copy_of(mode == "host" ? static_cast<result_of<T>*>(arena.mapped) : first.out, 1)[0];
-
-      const auto batch = [&, entry] {
-        for (int i = 0; i < calls; ++i) entry.call(arena.next<T>(size, data));
-      };
-      const auto graph = mode == "graph" ? capture(arena.stream, batch) : nullptr;
-      const auto time_batch = [&, batch, graph] {
-        if (graph) arena.evict();
-        must(cudaStreamSynchronize(arena.stream));
-        return time_of([&] {
-                 graph ? must(cudaGraphLaunch(graph.get(), arena.stream)) : batch();
-                 must(cudaStreamSynchronize(arena.stream));
-               }) /
-               calls;
-      };
-      contestants.push_back({entry.name, time_batch, exact ? std::optional(ulps_from(*exact, result)) : std::nullopt});
+      const auto error = exact ? std::optional(ulps_from(*exact, copy_of(result, 1)[0])) : std::nullopt;
+      contestants.push_back({entry.name, timer(arena, entry, size, data, mode == "graph"), error});
     }
-    session.run(job, contestants, size < largest ? 11 : 5);
+    session.run(job, contestants, size < largest ? 21 : 5);
   }
 }
 

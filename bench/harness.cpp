@@ -97,7 +97,7 @@ void session::write_json(const std::string& path) const {
                                       {"ratio", row.ratio},
                                       {"ulp_error", row.ulp_error.value_or(NAN)}});  // written as null
   }
-  if (!(std::ofstream(path) << report.dump(1) << std::endl)) throw std::runtime_error("cannot write " + path);
+  if (!(std::ofstream(path) << report.dump(1) << '\n' << std::flush)) throw std::runtime_error("cannot write " + path);
 }
 
 }  // namespace bench

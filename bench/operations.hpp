@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "harness.hpp"
 #include "support/oracle.hpp"
 #include "warpfold/warpfold.hpp"
 
@@ -15,6 +16,12 @@ enum class operation { dot, sum, min, max, subtract };
 inline constexpr const char* operation_names[] = {"dot", "sum", "min", "max", "subtract"};
 
 constexpr int arrays_moved(operation kind) { return kind == operation::subtract ? 3 : kind == operation::dot ? 2 : 1; }
+
+template <operation Kind, class T>
+job job_for(const std::string& mode, const std::string& data, long size) {
+  const auto bytes = static_cast<double>(size * sizeof(T) * arrays_moved(Kind));
+  return {operation_names[static_cast<int>(Kind)], type_name<T>, mode, data, size, bytes};
+}
 
 template <class T>
 using result_of = std::conditional_t<std::is_integral_v<T>, long, T>;

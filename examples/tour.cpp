@@ -131,10 +131,8 @@ void show_large_calls() {
     for (float& value : values) value = std::generate_canonical<float, 24>(engine);
     return values;
   };
-  const floats host_a = draw();
-  const floats host_b = draw();
-  const array a(host_a);
-  const array b(host_b);
+  const array a(draw());
+  const array b(draw());
   array c(n);
 
   std::puts("\n10^7 floats in [0, 1), timed until the host has the result");
@@ -148,6 +146,8 @@ void show_large_calls() {
   std::printf("   the first is %.9g\n", Place::read(c)[0]);
 
   std::puts("\nWhat a plain float loop gets wrong");
+  const floats host_a = Place::read(a);
+  const floats host_b = Place::read(b);
   show_error("that dot", dot, std::inner_product(host_a.begin(), host_a.end(), host_b.begin(), 0.0F));
   for (const floats& x : {floats{1e30F, 1, -1e30F}, floats{3e38F, 3e38F, -3e38F}}) {
     show_error(("sum of " + text(x)).c_str(), wf::sum(array(x)), std::accumulate(x.begin(), x.end(), 0.0F));

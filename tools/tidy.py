@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 CLANG_TIDY = Path(sys.executable).parent / "clang-tidy"
+OPENMP_HEADERS = list(Path("/usr/lib").glob("llvm-*/lib/clang/*/include/omp.h"))  # clang cannot read GCC's
 
 
 def preprocessor_flags(words: list[str]) -> list[str]:
@@ -25,11 +26,12 @@ def preprocessor_flags(words: list[str]) -> list[str]:
 
 def commands_for(source: Path, words: list[str]) -> list[list[str]]:
     command = [str(CLANG_TIDY), "--quiet", str(source), "--", "-std=c++17", *preprocessor_flags(words)]
+    command += [f"-idirafter{header.parent}" for header in OPENMP_HEADERS]
     if source.suffix != ".cu":
         return [command]
     toolkit = Path(words[0]).resolve().parent.parent
     cuda = ["-xcuda", f"--cuda-path={toolkit}", f"-isystem{toolkit}/include/cccl", "--cuda-gpu-arch=sm_90"]
-    cuda += ["-nocudalib", "-Wno-unknown-cuda-version"]
+    cuda += ["-nocudalib", "-Wno-unknown-cuda-version", "-Xclang", "-target-sdk-version=12.8"]
     return [[*command, *cuda, side] for side in ("--cuda-host-only", "--cuda-device-only")]
 
 

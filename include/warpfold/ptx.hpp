@@ -4,6 +4,7 @@
 #include "warpfold/base.hpp"
 
 #ifdef __CUDACC__
+// NOLINTBEGIN(readability-non-const-parameter): the check cannot see what the PTX writes
 namespace warpfold::ptx {
 
 // Under --use_fast_math the float32 intrinsics flush subnormals, and no macro tells. These never do.
@@ -179,4 +180,5 @@ WARPFOLD_DEVICE void cluster_sync() { asm volatile("barrier.cluster.arrive; barr
 #endif
 
 }  // namespace warpfold::ptx
+// NOLINTEND(readability-non-const-parameter)
 #endif

@@ -20,14 +20,15 @@ void run_after(plan& work, stream on, view* operands, void* result) {
   check_result(work.what, result);
 }
 
-void enqueue(plan& work, stream on, view* operands, void* result, status* status) {
+void enqueue(plan& work, stream on, view* operands, span<void> result, status* status) {
   extent data = check_gpu_operands(work.what, operands);
   if (work.what.reduces()) {
-    const location out = check_destination(work.what, "out", result, work.what.root.type->size, data.where);
+    if (result.size() != 1) refuse(work.what, "out has " + std::to_string(result.size()) + " elements; expected 1");
+    const location out = check_destination(work.what, "out", result.data(), work.what.root.type->size, data.where);
     if (data.where.kind != location::memory::device) data.where = out;
     if (status != nullptr) check_destination(work.what, "status", status, sizeof(*status), data.where);
   }
-  gpu::launch(work, on, operands, data, result, status);
+  gpu::launch(work, on, operands, data, result.data(), status);
 }
 
 }  // namespace warpfold::call

@@ -155,7 +155,7 @@ struct search {
 
   template <class Operation, class... Types>
   [[nodiscard]] bool among_types(type_list<Types...> /*types*/) const {
-    return ((type == &call::dtype_of<Types> && take<Operation, Types>()) || ...);
+    return ((std::string_view(type->name) == call::dtype_of<Types>.name && take<Operation, Types>()) || ...);
   }
 
   template <class Operation, class T>

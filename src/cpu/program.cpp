@@ -82,7 +82,7 @@ void program::fold_all(const call::view* operands, int64 count, Total& total, Fo
   share_out(threads, count, bytes, [&](const auto& each_piece) {
     Total part = empty;
     each_piece([&](int64 begin, int64 end) { fold_range(part, begin, end); });
-    const std::lock_guard<std::mutex> lock(merging);
+    const std::scoped_lock lock(merging);
     merge(total, part);
   });
 }
@@ -109,8 +109,11 @@ void program::store(const call::view* operands, int64 count) const {
   };
   const int64 bytes = count * bytes_per_element_;
   const int threads = team_size(bytes);
-  if (threads == 1) return store_range(0, count);
-  share_out(threads, count, bytes, [&](const auto& each_piece) { each_piece(store_range); });
+  if (threads == 1) {
+    store_range(0, count);
+  } else {
+    share_out(threads, count, bytes, [&](const auto& each_piece) { each_piece(store_range); });
+  }
 }
 
 }  // namespace warpfold::cpu

@@ -18,7 +18,7 @@ context* find_current_context() {
   if (last == nullptr || id != last_id) {
     static std::mutex mutex;
     static auto& contexts = *new std::map<unsigned long long, context>;
-    const std::lock_guard<std::mutex> lock(mutex);
+    const std::scoped_lock lock(mutex);
     last = &contexts[id];
     last_id = id;
   }

@@ -7,7 +7,7 @@ namespace warpfold::gpu {
 
 void scratch_pool::lend(cudaStream_t stream, uint64 blocks, arguments& args) {
   const bool capturing = is_capturing(stream);  // asking for its id would break the capture
-  const std::lock_guard<std::mutex> lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (capturing) {
     args.scratch = scratch_for_graph(stream);
     return;
@@ -19,7 +19,7 @@ void scratch_pool::lend(cudaStream_t stream, uint64 blocks, arguments& args) {
 }
 
 void scratch_pool::take_back(const arguments& args, uint64 blocks) {
-  const std::lock_guard<std::mutex> lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   for (stream_slot& slot : stream_slots_) {
     if (slot.memory == args.scratch) slot.launched -= blocks;
   }

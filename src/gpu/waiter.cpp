@@ -75,7 +75,7 @@ uint64 waiter::await(cudaStream_t stream) const {
 }
 
 waiter_pool::loan waiter_pool::borrow() {
-  const std::lock_guard<std::mutex> lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (unused_.empty()) {
     const capture_permit permit;
     constexpr int per_page = 64;
@@ -89,7 +89,7 @@ waiter_pool::loan waiter_pool::borrow() {
 }
 
 void waiter_pool::give_back::operator()(waiter* used) const {
-  const std::lock_guard<std::mutex> lock(pool->mutex_);
+  const std::scoped_lock lock(pool->mutex_);
   pool->unused_.push_back(used);
 }
 

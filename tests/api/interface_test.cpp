@@ -98,8 +98,20 @@ TEST_F(gpu_interface, device_array_owns_its_memory) {
   EXPECT_EQ(wf::device_array<float>().to_vector(), floats{});
   wf::device_array<float> first{1, 2, 3};
   const wf::device_array<float> second = std::move(first);
-  EXPECT_EQ(first.size(), 0);  // NOLINT(bugprone-use-after-move)
+  EXPECT_EQ(first.size(), 0);  // NOLINT(bugprone-use-after-move, clang-analyzer-cplusplus.Move)
   EXPECT_EQ(wf::sum(second), 6);
+}
+
+TEST_F(gpu_interface, a_queued_result_goes_to_a_pointer_or_a_range_of_one) {
+  const wf::device_array<float> x{1, 2, 3};
+  wf::device_array<float> one(1);
+  wf::device_array<float> two(2);
+  wf::sum(wf::stream{}, x, one);
+  wf::min(wf::stream{}, x, two.data());
+  wf::dot(wf::stream{}, x, x, wf::span(two.data() + 1, 1));
+  EXPECT_EQ(refusal([&] { wf::sum(wf::stream{}, x, two); }), "warpfold::sum: out has 2 elements; expected 1");
+  EXPECT_EQ(one.to_vector(), floats{6});
+  EXPECT_EQ(two.to_vector(), (floats{1, 14}));
 }
 
 TEST_F(gpu_interface, running_out_of_memory_is_an_error_that_passes) {

@@ -11,6 +11,7 @@
 #include "support/placed.hpp"
 
 namespace support {
+namespace {
 
 /// A dot whose first pass proves no finite result, so that only the exact pass can give one.
 struct doubting_dot : wf::ops::dot {
@@ -21,8 +22,6 @@ struct doubting_dot : wf::ops::dot {
     }
   };
 };
-
-namespace {
 
 namespace gpu = wf::gpu;
 using kernels = gpu_test;

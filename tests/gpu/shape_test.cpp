@@ -44,32 +44,38 @@ std::set<long> boundaries(int inputs) {
   return found;
 }
 
+/// Small integers, so that the sum in a long is the oracle and every element counts in it.
+template <class T>
+void expect_both_passes_exact(route via, int inputs, long n) {
+  std::vector<T> a(n);
+  long total = 0;
+  for (long i = 0; i < n; ++i) {
+    a[i] = static_cast<T>(1 + i % 3);
+    total += 1 + i % 3;
+  }
+  placed<T> ones(via, std::vector<T>(n, 1));
+  const auto reduce = [&] {
+    placed<T> x(via, a);
+    return inputs == 1 ? calls<T>::sum(via, x.in()) : calls<T>::dot(via, x.in(), ones.in());
+  };
+  EXPECT_EQ(reduce(), static_cast<T>(total)) << n;
+  total -= static_cast<long>(a[0] + a[1] + a[n - 2] + a[n - 1]);
+  a[n - 1] = -(a[0] = T{0x1p125});
+  a[n - 2] = -(a[1] = T{0x1p62});
+  EXPECT_EQ(reduce(), static_cast<T>(total)) << n << " with cancellation";
+}
+
 using gpu_shape = gpu_test;
 
 TEST_F(gpu_shape, results_are_exact_on_both_sides_of_every_boundary) {
   for_both_floats([](auto type) {
     using T = decltype(type);
     constexpr long row = gpu::warp_size * (gpu::packet_bytes / sizeof(T));
-    for (const route via : {route::gpu_waiting, route::gpu_queued}) {
-      for (const int inputs : {1, 2}) {
-        for (const long rows : boundaries(inputs)) {
-          for (const long n : {rows * row - 1, rows * row}) {
-            // Small integers, so that the sum in a long is the oracle. Every element counts in it.
-            std::vector<T> a(n);
-            for (long i = 0; i < n; ++i) a[i] = static_cast<T>(1 + i % 3);
-            const long total =
-                std::accumulate(a.begin(), a.end(), 0L, [](long sum, T x) { return sum + static_cast<long>(x); });
-            placed<T> ones(via, std::vector<T>(n, 1));
-            const auto reduce = [&] {
-              placed<T> x(via, a);
-              return inputs == 1 ? calls<T>::sum(via, x.in()) : calls<T>::dot(via, x.in(), ones.in());
-            };
-            ASSERT_EQ(reduce(), static_cast<T>(total)) << n;
-            const long replaced = static_cast<long>(a[0] + a[1] + a[n - 2] + a[n - 1]);
-            a[n - 1] = -(a[0] = T{0x1p125});
-            a[n - 2] = -(a[1] = T{0x1p62});
-            ASSERT_EQ(reduce(), static_cast<T>(total - replaced)) << n << " with cancellation";
-          }
+    for (const int inputs : {1, 2}) {
+      for (const long rows : boundaries(inputs)) {
+        for (const route via : {route::gpu_waiting, route::gpu_queued}) {
+          expect_both_passes_exact<T>(via, inputs, rows * row - 1);
+          expect_both_passes_exact<T>(via, inputs, rows * row);
         }
       }
     }

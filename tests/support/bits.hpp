@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <cstring>
 #include <sstream>
 #include <string>
@@ -32,7 +33,7 @@ template <class T>
 testing::AssertionResult same_elements(const std::vector<T>& actual, const std::vector<T>& expected) {
   if (actual.size() != expected.size()) return testing::AssertionFailure() << "the sizes differ";
   for (std::size_t i = 0; i < actual.size(); ++i) {
-    if (bits(actual[i]) != bits(expected[i]) && (actual[i] == actual[i] || expected[i] == expected[i])) {
+    if (bits(actual[i]) != bits(expected[i]) && !(std::isnan(actual[i]) && std::isnan(expected[i]))) {
       return testing::AssertionFailure() << "element " << i << " is " << exactly(actual[i]) << ", not "
                                          << exactly(expected[i]);
     }

@@ -3,6 +3,7 @@
 
 #include <mpfr.h>
 
+#include <cmath>
 #include <limits>
 #include <stdexcept>
 
@@ -63,7 +64,7 @@ T extreme(const std::vector<T>& x, decltype(&mpfr_min) choose) {
   number next(53);
   best.set(x.at(0));
   for (const T value : x) {
-    if (value != value) return std::numeric_limits<T>::quiet_NaN();
+    if (std::isnan(value)) return std::numeric_limits<T>::quiet_NaN();
     choose(best, best, next.set(value), MPFR_RNDN);
   }
   return best.rounded<T>();

@@ -80,14 +80,13 @@ struct reduction_of {
     return value;
   }
 
-  template <class Out, class... Ranges>
-  static void queued(stream on, const Out& out, status* status, const Ranges&... ranges) {
-    using target = std::remove_pointer_t<decltype(raw_pointer(out))>;
+  template <class Target, class... Ranges>
+  static void queued(stream on, span<Target> out, status* status, const Ranges&... ranges) {
     static_assert(
-        std::is_same_v<target, result> || (std::is_same_v<target, long long> && std::is_same_v<result, int64>),
-        "warpfold: out must point to the result type");
+        std::is_same_v<Target, result> || (std::is_same_v<Target, long long> && std::is_same_v<result, int64>),
+        "warpfold: out must be writable and of the result type");
     view operands[] = {view_of(ranges)...};
-    enqueue(shared_plan(), on, operands, raw_pointer(out), status);
+    enqueue(shared_plan(), on, operands, {out.data(), out.size()}, status);
   }
 };
 
@@ -109,10 +108,10 @@ class unary_reduction {
     return call<const X>::after(on, x);
   }
 
-  /// Queues the work on a stream. `out` points to device memory.
+  /// Queues the work on a stream. `out` is a pointer to device memory, or a range there of one element.
   template <class X, class Out>
-  void operator()(stream on, const X& x, const Out& out) const {
-    call<const X>::queued(on, out, nullptr, x);
+  void operator()(stream on, const X& x, Out&& out) const {
+    call<const X>::queued(on, destination_of(out), nullptr, x);
   }
 };
 
@@ -135,15 +134,15 @@ class binary_reduction {
   }
 
   template <class A, class B, class Out>
-  void operator()(stream on, const A& a, const B& b, const Out& out) const {
-    call<const A, const B>::queued(on, out, nullptr, a, b);
+  void operator()(stream on, const A& a, const B& b, Out&& out) const {
+    call<const A, const B>::queued(on, destination_of(out), nullptr, a, b);
   }
 
   /// `status` points to device memory, and learns whether an integer result overflowed.
   template <class A, class B, class Out>
-  void operator()(stream on, const A& a, const B& b, const Out& out, status* status) const {
+  void operator()(stream on, const A& a, const B& b, Out&& out, status* status) const {
     static_assert(std::is_integral_v<value_of<const A>>, "warpfold: only an integer result has a status");
-    call<const A, const B>::queued(on, out, status, a, b);
+    call<const A, const B>::queued(on, destination_of(out), status, a, b);
   }
 };
 
@@ -178,7 +177,7 @@ class binary_function {
   template <class A, class B, class Out>
   void operator()(stream on, const A& a, const B& b, Out&& out) const {
     view operands[] = {view_of(a), view_of(b), view_of(out)};
-    enqueue(shared_plan<A, B, Out>(), on, operands, nullptr, nullptr);
+    enqueue(shared_plan<A, B, Out>(), on, operands, {nullptr, 0}, nullptr);
   }
 };
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "warpfold/call/description.hpp"
+#include "warpfold/span.hpp"
 #include "warpfold/stream.hpp"
 
 struct CUkern_st;
@@ -45,7 +46,7 @@ void run(plan& work, view* operands, void* result);
 void run_after(plan& work, stream on, view* operands, void* result);
 
 /// Queues the work. A reduction's `result`, and `status` if not null, are memory that the GPU can write.
-void enqueue(plan& work, stream on, view* operands, void* result, status* status);
+void enqueue(plan& work, stream on, view* operands, span<void> result, status* status);
 
 }  // namespace call
 }  // namespace warpfold

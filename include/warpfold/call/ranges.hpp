@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "warpfold/call/view.hpp"
+#include "warpfold/span.hpp"
 
 namespace warpfold::call {
 
@@ -37,6 +38,17 @@ inline constexpr location location_of<std::vector<T>>{location::memory::host};
 template <class Range>
 view view_of(const Range& range) {
   return {raw_pointer(std::data(range)), static_cast<int64>(std::size(range)), location_of<Range>};
+}
+
+/// Where one result goes: a pointer, or a range that must have one element.
+template <class Range>
+auto destination_of(Range& range) -> span<element_of<Range>> {
+  return {raw_pointer(std::data(range)), std::size(range)};
+}
+
+template <class Pointer>
+auto destination_of(const Pointer& pointer) -> span<std::remove_pointer_t<decltype(raw_pointer(pointer))>> {
+  return {raw_pointer(pointer), 1};
 }
 
 }  // namespace warpfold::call

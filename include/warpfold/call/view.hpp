@@ -12,7 +12,6 @@ struct dtype {
   bool is_integer;
 };
 
-/// One object for each type, so that their addresses compare.
 template <class T>
 extern const dtype dtype_of;
 template <>

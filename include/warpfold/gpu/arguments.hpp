@@ -63,10 +63,13 @@ struct arguments {
 WARPFOLD_INLINE void lay_out(arguments& args, int64 count, const int* sizes, int operands) {
   const auto address = [&](int slot) { return reinterpret_cast<uint64>(args.operands[slot]); };
   int widest = 1;
-  for (int slot = 0; slot < operands; ++slot) widest = sizes[slot] > widest ? sizes[slot] : widest;
+  int to_line = 0;
+  for (int slot = 0; slot < operands; ++slot) {
+    widest = sizes[slot] > widest ? sizes[slot] : widest;
+    if (slot + 1 == operands) to_line = static_cast<int>(-address(slot) % line_bytes) / sizes[slot];
+  }
   const int width = packet_bytes / widest;
   const int row_elements = warp_size * width;
-  const int to_line = static_cast<int>(-address(operands - 1) % line_bytes) / sizes[operands - 1];
 
   layout& layout = args.layout;
   layout.head = count < to_line ? static_cast<int>(count) : to_line;

@@ -77,7 +77,7 @@ class meeting {
     // The barriers extend thread 0's release and acquire to the whole block.
     __syncthreads();
     const bool last = threadIdx.x == 0 && ptx::add_acquire_release(&shared.shares_done, 1) == gridDim.x - 1;
-    if (__syncthreads_or(last) == 0) return false;
+    if (__syncthreads_or(last ? 1 : 0) == 0) return false;
 
 #pragma unroll 1
     for (uint32 limb = threadIdx.x; limb < exact::accumulator<T>::size; limb += blockDim.x) {
@@ -98,7 +98,7 @@ class meeting {
  private:
   /// Each launch adds `period` to the arrivals, whatever its grid. So the counter numbers the
   /// launches, even the replays of a graph, and is a multiple of `period` once all have started.
-  static constexpr uint64 period = 4 * scratch::max_blocks;
+  static constexpr uint64 period = uint64{4} * scratch::max_blocks;
 
   static WARPFOLD_DEVICE uint64 weight() { return blockIdx.x == 0 ? period - (gridDim.x - 1) : 1; }
 

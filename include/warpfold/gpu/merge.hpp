@@ -13,13 +13,13 @@ struct words_of {
   Word words[count];
 };
 
-/// The state of the lane whose index differs from this lane's by `mask`, or of lane 0 if that is 0.
+/// The state of the lane whose index differs from this lane's by `flip`, or of lane 0 if that is 0.
 template <class State>
-WARPFOLD_DEVICE State shuffled(const State& state, int mask) {
+WARPFOLD_DEVICE State shuffled(const State& state, int flip) {
   auto other = copy_bits<words_of<uint32, State>>(state);
 #pragma unroll
   for (uint32& word : other.words) {
-    word = mask == 0 ? __shfl_sync(all_lanes, word, 0) : __shfl_xor_sync(all_lanes, word, mask);
+    word = flip == 0 ? __shfl_sync(all_lanes, word, 0) : __shfl_xor_sync(all_lanes, word, flip);
   }
   return copy_bits<State>(other);
 }
@@ -28,9 +28,9 @@ WARPFOLD_DEVICE State shuffled(const State& state, int mask) {
 template <class Reducer>
 WARPFOLD_DEVICE void merge_warp(Reducer /*reducer*/, typename Reducer::state& state, uint32 holders) {
 #pragma unroll
-  for (int mask = 1; mask < warp_size; mask *= 2) {
-    if (static_cast<uint32>(mask) >= holders) break;
-    Reducer::merge(state, shuffled(state, mask));
+  for (int flip = 1; flip < warp_size; flip *= 2) {
+    if (static_cast<uint32>(flip) >= holders) break;
+    Reducer::merge(state, shuffled(state, flip));
   }
 }
 

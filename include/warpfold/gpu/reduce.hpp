@@ -28,7 +28,7 @@ class reduce_loop {
 
     const bool undecided = clustered ? settle_in_cluster(args, total) : settle_in_grid(args, grid, total);
     if constexpr (reducer::enclosed) {
-      if (__syncthreads_or(undecided) != 0) exact_pass(args, grid);
+      if (__syncthreads_or(undecided ? 1 : 0) != 0) exact_pass(args, grid);
     }
   }
 

@@ -21,7 +21,7 @@ struct alignas(Width * sizeof(typename Operand::type)) strip {
       *this = *reinterpret_cast<const strip*>(from);
     } else {
 #pragma unroll
-      for (int i = 0; i < Width; ++i) values[i] = from[i * warp_size];
+      for (int64 i = 0; i < Width; ++i) values[i] = from[i * warp_size];
     }
   }
 
@@ -31,7 +31,7 @@ struct alignas(Width * sizeof(typename Operand::type)) strip {
       *reinterpret_cast<strip*>(to) = *this;
     } else {
 #pragma unroll
-      for (int i = 0; i < Width; ++i) to[i * warp_size] = values[i];
+      for (int64 i = 0; i < Width; ++i) to[i * warp_size] = values[i];
     }
   }
 };
@@ -76,7 +76,7 @@ class sweep<MaxDepth, type_list<Inputs...>> {
         depth_(depth),
         thread_(uint64{share} * blockDim.x + threadIdx.x),
         first_row_(static_cast<int64>(thread_ / warp_size) * depth),
-        row_step_(int64{shares} * (blockDim.x / warp_size * depth)) {}
+        row_step_(int64{shares} * (blockDim.x / warp_size) * depth) {}
 
   /// Starts this warp's first rows on their way to L2, a line for each lane.
   WARPFOLD_DEVICE void prefetch() const { (prefetch_input<Inputs>(), ...); }
