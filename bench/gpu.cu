@@ -169,16 +169,15 @@ std::vector<T> copy_of(const T* device, long size) {
 template <class T>
 std::function<double()> timer(arena& arena, const entry<T>& entry, long size, const data_kind& data, bool in_graph) {
   const int calls = size < 5'000'000 ? 200 : size < largest ? 50 : 4;
-  std::function<void()> batch = [=, &arena] {
+  const auto batch = [=, &arena] {
     for (int i = 0; i < calls; ++i) entry.call(arena.next<T>(size, data));
   };
-  if (in_graph)
-    batch = [&arena, graph = capture(arena.stream, batch)] { must(cudaGraphLaunch(graph.get(), arena.stream)); };
+  const auto graph = in_graph ? capture(arena.stream, batch) : nullptr;
   return [=, &arena] {
     if (in_graph) arena.evict();
     must(cudaStreamSynchronize(arena.stream));
     const auto until_done = [&] {
-      batch();
+      in_graph ? must(cudaGraphLaunch(graph.get(), arena.stream)) : batch();
       must(cudaStreamSynchronize(arena.stream));
     };
     return time_of(until_done) / calls;

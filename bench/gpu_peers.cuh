@@ -89,7 +89,7 @@ class peers {
 
   template <operation Kind, class T>
   void cub(const operands<T>& x) {
-    std::size_t bytes = temporary_.size();
+    [[maybe_unused]] std::size_t bytes = temporary_.size();  // NOLINT(misc-const-correctness): CUB takes a reference
     if constexpr (Kind == operation::subtract) {
       must(cub::DeviceTransform::Transform(cuda::std::make_tuple(x.a, x.b), x.out, count(x), cuda::std::minus<T>{},
                                            stream_));

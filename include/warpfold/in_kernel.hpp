@@ -10,10 +10,11 @@
 namespace warpfold {
 
 /// The exact sum of a × b over the threads of a block, rounded once. Every thread calls it and gets it.
-/// The block is one-dimensional, of any size.
+/// The block may be of any size, but one that is not one-dimensional fails the launch.
 template <class T>
 WARPFOLD_DEVICE T block_dot(T a, T b) {
   __shared__ gpu::columns<T> sum;
+  if (blockDim.y * blockDim.z != 1) __trap();
   __syncthreads();  // the last call's readers
   sum.clear();
   sum.include(a, b);
@@ -26,7 +27,9 @@ WARPFOLD_DEVICE T block_dot(T a, T b) {
 /// A thread for every 16 bytes is quickest.
 template <class T>
 WARPFOLD_DEVICE void grid_subtract(const T* a, const T* b, T* out, int64 count) {
-  if (blockDim.x % gpu::warp_size != 0 || uint64{gridDim.x} * blockDim.x < 160) __trap();
+  const bool flat = blockDim.y * blockDim.z == 1 && gridDim.y * gridDim.z == 1;
+  if (!flat || blockDim.x % gpu::warp_size != 0 || uint64{gridDim.x} * blockDim.x < 160) __trap();
+  if (count <= 0) return;
   gpu::arguments args{};
   args.operands[0] = const_cast<T*>(a);
   args.operands[1] = const_cast<T*>(b);

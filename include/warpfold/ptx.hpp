@@ -71,10 +71,6 @@ WARPFOLD_DEVICE uint64 load_relaxed(const uint64* address) {
   return value;
 }
 
-WARPFOLD_DEVICE void store_relaxed(uint64* address, uint64 value) {
-  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(address), "l"(value) : "memory");
-}
-
 /// Opaque to the compiler, unlike threadIdx.x.
 WARPFOLD_DEVICE uint32 lane() {
   uint32 index;

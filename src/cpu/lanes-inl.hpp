@@ -48,8 +48,8 @@ inline lanes add_product_up(const lanes& total, const lanes& a, const lanes& b) 
 }
 
 inline lanes subtract_product_up(const lanes& total, const lanes& a, const lanes& b) {
-  // Unfused, NegMulAdd would subtract a product that was rounded up: too much.
-  if constexpr (HWY_NATIVE_FMA != 0) return {hn::NegMulAdd(a.raw, b.raw, total.raw)};
+  // Elsewhere NegMulAdd may round before it negates, and so round down.
+  if constexpr (HWY_NATIVE_FMA != 0 && HWY_ARCH_X86 != 0) return {hn::NegMulAdd(a.raw, b.raw, total.raw)};
   return add_product_up(total, negate(a), b);
 }
 

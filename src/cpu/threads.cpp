@@ -4,14 +4,18 @@
 #include <pthread.h>
 
 namespace warpfold::cpu {
+namespace {
+
+// A forked child would wait for ever on libgomp's threads, which it does not inherit. This is
+// registered at start-up, because the parent may have started those threads for work of its own.
+[[maybe_unused]] const int fork_handler =
+    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+
+}  // namespace
 
 int team_size(int64 bytes) {
   const int64 worthwhile = bytes / tuning::bytes_per_thread;
-  if (worthwhile < 2) return 1;
-  // A forked child would wait for ever on libgomp's threads, which it does not inherit.
-  [[maybe_unused]] static const int registered =
-      pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
-  return static_cast<int>(std::min<int64>(worthwhile, omp_get_max_threads()));
+  return worthwhile < 2 ? 1 : static_cast<int>(std::min<int64>(worthwhile, omp_get_max_threads()));
 }
 
 }  // namespace warpfold::cpu

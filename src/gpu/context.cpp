@@ -29,6 +29,9 @@ context* find_current_context() {
 
 context::context() {
   check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device), "cudaDeviceGetAttribute");
+  int concurrent = 0;
+  check(cudaDeviceGetAttribute(&concurrent, cudaDevAttrConcurrentManagedAccess, device), "cudaDeviceGetAttribute");
+  shares_managed_memory = concurrent != 0;
 }
 
 context_scope::context_scope(call::location data) : context_(find_current_context()) {
@@ -37,19 +40,26 @@ context_scope::context_scope(call::location data) : context_(find_current_contex
 
   const capture_permit permit;
   const int callers_device = current_device();
-  const int device = tied ? data.device : callers_device;
-  if (device != callers_device) {
-    // Going back by cudaSetDevice would start a context on a GPU that the caller may never use.
-    check(WARPFOLD_DRIVER(cuCtxGetCurrent)(&callers_), "cuCtxGetCurrent");
-    restore_ = WARPFOLD_DRIVER(cuCtxSetCurrent);
+  if (tied && data.device != callers_device) {
+    visit_.emplace(data.device);
+  } else {
+    check(cudaSetDevice(callers_device), "cudaSetDevice");  // this thread's first call
   }
-  check(cudaSetDevice(device), "cudaSetDevice");
   context_ = find_current_context();
   if (context_ == nullptr) check(cudaErrorDeviceUninitialized, "cuCtxGetId");
 }
 
-context_scope::~context_scope() {
-  if (restore_ != nullptr) restore_(callers_);
+context_scope::visit::visit(int device) {
+  CUcontext primary = nullptr;
+  check(WARPFOLD_DRIVER(cuDeviceGet)(&device_, device), "cuDeviceGet");
+  check(WARPFOLD_DRIVER(cuDevicePrimaryCtxRetain)(&primary, device_), "cuDevicePrimaryCtxRetain");
+  check(WARPFOLD_DRIVER(cuCtxPushCurrent)(primary), "cuCtxPushCurrent");
+}
+
+context_scope::visit::~visit() {
+  CUcontext popped = nullptr;
+  pop_(&popped);
+  release_(device_);
 }
 
 }  // namespace warpfold::gpu

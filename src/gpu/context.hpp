@@ -1,6 +1,8 @@
 // What the library keeps for each CUDA context, and choosing the context for a call.
 #pragma once
 
+#include <optional>
+
 #include "gpu/scratch_pool.hpp"
 #include "gpu/waiter.hpp"
 #include "warpfold/call/view.hpp"
@@ -14,6 +16,8 @@ struct context {
 
   int device = current_device();
   int multiprocessors = 0;
+  /// If not, as under WSL, the host may touch managed memory only after a synchronise.
+  bool shares_managed_memory = false;
   scratch_pool scratch;
   waiter_pool waiters;
 };
@@ -22,16 +26,27 @@ struct context {
 class context_scope {
  public:
   explicit context_scope(call::location data);
-  ~context_scope();
-  context_scope(const context_scope&) = delete;
-  context_scope& operator=(const context_scope&) = delete;
 
   [[nodiscard]] context& get() const { return *context_; }
 
  private:
+  /// Makes another GPU's primary context current, and leaves the runtime's own choice of device alone.
+  class visit {
+   public:
+    explicit visit(int device);
+    ~visit();
+    visit(const visit&) = delete;
+    visit& operator=(const visit&) = delete;
+
+   private:
+    CUdevice device_ = 0;
+    // Looked up ahead, so that the destructor cannot throw.
+    decltype(&cuCtxPopCurrent) pop_ = WARPFOLD_DRIVER(cuCtxPopCurrent);
+    decltype(&cuDevicePrimaryCtxRelease) release_ = WARPFOLD_DRIVER(cuDevicePrimaryCtxRelease);
+  };
+
   context* context_;
-  decltype(&cuCtxSetCurrent) restore_ = nullptr;  ///< null unless the device was changed
-  CUcontext callers_ = nullptr;
+  std::optional<visit> visit_;
 };
 
 }  // namespace warpfold::gpu

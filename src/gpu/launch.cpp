@@ -103,13 +103,17 @@ void launch_and_wait(call::plan& work, stream on, const call::view* operands, ca
 
   const loaded_kernel& kernel = kernel_for(work, scope.get());
   kernel_launch call = prepare(work.what, kernel, operands, data.count);
-  const waiter_pool::loan waiter = scope.get().waiters.borrow();
+  waiter_pool::loan waiter = scope.get().waiters.borrow();
   waiter->expect(call.args);
   with_scratch(scope.get(), on.handle(), call, [&] {
     return std::exchange(stream_may_be_busy, false) ? start_on_stream(call, kernel, on.handle())
                                                     : waiter->start_as_graph(call, on.handle());
   });
-  const uint64 bits = waiter->await(on.handle());
+  // If the wait throws, the kernel may yet write to the mailbox, which must then serve no other call.
+  gpu::waiter* held = waiter.release();
+  const uint64 bits = held->await(on.handle());
+  waiter.reset(held);
+  if (!scope.get().shares_managed_memory) synchronize(on);
   std::memcpy(host_result, &bits, work.what.root.type->size);
 }
 

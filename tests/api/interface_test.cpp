@@ -48,6 +48,23 @@ TEST(interface, errors_name_the_argument_and_the_cause) {
             "warpfold::dot: the exact result does not fit in int64");
 }
 
+/// Every other element, as a matrix library's row might be.
+struct strided_range {
+  struct iterator {
+    const float* first;
+    const float& operator[](long index) const { return first[2 * index]; }
+  };
+  const floats& all;
+
+  [[nodiscard]] const float* data() const { return all.data(); }
+  [[nodiscard]] std::size_t size() const { return all.size() / 2; }
+  [[nodiscard]] iterator begin() const { return {data()}; }
+};
+
+TEST(interface, a_strided_range_is_not_mistaken_for_a_contiguous_one) {
+  EXPECT_EQ(refusal([] { return wf::sum(strided_range{floats(8)}); }), "warpfold::sum: x must be a contiguous vector");
+}
+
 TEST(interface, a_partial_overlap_is_refused_and_nothing_is_written) {
   floats x{1, 2, 3, 4, 5, 6};
   const floats ones(3, 1);

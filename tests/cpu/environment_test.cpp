@@ -89,8 +89,8 @@ TEST(cpu, the_callers_floating_point_state_is_ignored_and_kept) {
     spoil_environment();
     const float sum = wf::sum(data.a);
     const float dot = wf::dot(data.a, ones);
-    wf::subtract(data.a, data.b, difference);
-    volatile float one = 1;
+    wf::subtract(data.a, data.b, wf::span(difference.data(), difference.size()));
+    const volatile float one = 1;
     const volatile float rounded = one - 0x1p-30F;
 #pragma omp parallel
     std::fesetenv(FE_DFL_ENV);
@@ -116,7 +116,10 @@ TEST(cpu, many_threads_may_call_at_once) {
 
 TEST(cpu, a_forked_child_can_use_threads) {
   const std::vector<float> ones(1'000'000, 1);
-  ASSERT_EQ(wf::sum(ones), 1e6);
+  int started = 0;
+#pragma omp parallel reduction(+ : started)
+  ++started;  // by the parent's own code, before it has called the library
+  ASSERT_GT(started, 0);
   const pid_t child = fork();
   if (child == 0) {
     alarm(20);

@@ -126,8 +126,13 @@ TEST_F(crowded, calls_finish_while_a_long_kernel_holds_most_multiprocessors) {
     }
   }
   const owned_stream stream;
+  wf::device_array<double> out(1);
   const auto expect_all = [&](const auto& problems) {
-    for (const auto& known : problems) EXPECT_EQ(wf::dot(stream.handle, known.a, known.b), known.dot) << known.a.size();
+    for (const auto& known : problems) {
+      EXPECT_EQ(wf::dot(stream.handle, known.a, known.b), known.dot) << known.a.size();
+      wf::dot(stream.handle, known.a, known.b, reinterpret_cast<decltype(known.dot)*>(out.data()));
+      EXPECT_EQ(wf::sum(stream.handle, wf::span(reinterpret_cast<decltype(known.dot)*>(out.data()), 1)), known.dot);
+    }
   };
   expect_all(singles);  // loading a kernel waits for the GPU
   expect_all(doubles);

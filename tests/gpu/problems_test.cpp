@@ -47,6 +47,12 @@ TEST_F(problems, awkward_sizes) {
   }
 }
 
+TEST_F(problems, subtract_writes_nothing_for_a_count_below_one) {
+  placed<float> x(gpu, floats(300, 1));
+  for (const int n : {0, -1}) solve_subtract(x.in().data(), x.in().data(), x.out().data(), n);
+  EXPECT_EQ(x.read(), floats(300, 1));
+}
+
 TEST_F(problems, dot_partials_takes_any_block_size) {
   generator<float> make(19);
   for (const int block : {256, 1, 7, 33, 100, 1000, 1024}) {

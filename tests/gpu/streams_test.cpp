@@ -47,6 +47,11 @@ TEST_F(streams, eight_threads_on_one_stream) {
   }
 }
 
+TEST_F(streams, a_threads_first_cuda_call_may_be_ours) {
+  const problem<float> known(0, large);
+  std::thread([&] { EXPECT_EQ(wf::dot(known.a, known.b), known.dot); }).join();
+}
+
 TEST_F(streams, short_lived_streams_reuse_their_scratch) {
   const problem<float> known[] = {{0, large}, {1, large}};
   constexpr int count = 2000;
@@ -149,6 +154,23 @@ TEST_F(graphs, a_replay_sees_new_data_and_a_call_is_one_node) {
       EXPECT_EQ(out.to_vector()[0], known.dot);
     }
   }
+}
+
+TEST_F(graphs, operands_may_be_allocated_inside_the_graph) {
+  const problem<float> known(0, large);
+  const owned_stream stream;
+  wf::device_array<float> out(1);
+  captured(stream.handle, [&] {
+    void* memory = nullptr;
+    must(cudaMallocAsync(&memory, (large + 1) * sizeof(float), stream.handle));
+    auto* copy = static_cast<float*>(memory);
+    must(cudaMemcpyAsync(copy, known.a.data(), large * sizeof(float), cudaMemcpyDeviceToDevice, stream.handle));
+    wf::dot(stream.handle, wf::span(copy, large), known.b, copy + large);
+    wf::sum(stream.handle, wf::span(copy + large, 1), out);
+    must(cudaFreeAsync(memory, stream.handle));
+  }).replay(stream.handle);
+  wf::synchronize(stream.handle);
+  EXPECT_EQ(out.to_vector()[0], known.dot);
 }
 
 TEST_F(graphs, two_from_one_stream_replay_at_once_beside_that_stream) {

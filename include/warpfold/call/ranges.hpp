@@ -36,8 +36,24 @@ template <class T>
 inline constexpr location location_of<std::vector<T>>{location::memory::host};
 
 template <class Range>
+using iterated = decltype(std::begin(std::declval<const Range&>())[0]);
+
+/// Whether a range's iterators give its elements' addresses.
+template <class Range, class = void>
+inline constexpr bool shows_addresses = false;
+template <class Range>
+inline constexpr bool shows_addresses<Range, std::enable_if_t<std::is_lvalue_reference_v<iterated<Range>>>> = true;
+
+template <class Range>
 view view_of(const Range& range) {
-  return {raw_pointer(std::data(range)), static_cast<int64>(std::size(range)), location_of<Range>};
+  const auto* first = raw_pointer(std::data(range));
+  const auto count = static_cast<int64>(std::size(range));
+  view made(first, count, location_of<Range>);
+  // A matrix library's row may have data() and size() without being contiguous.
+  if constexpr (shows_addresses<Range>) {
+    if (count > 1 && first != nullptr) made.strides[0] = &std::begin(range)[1] - first;
+  }
+  return made;
 }
 
 /// Where one result goes: a pointer, or a range that must have one element.

@@ -66,6 +66,7 @@ WARPFOLD_INLINE void lay_out(arguments& args, int64 count, const int* sizes, int
   int to_line = 0;
   for (int slot = 0; slot < operands; ++slot) {
     widest = sizes[slot] > widest ? sizes[slot] : widest;
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no element size is 0
     if (slot + 1 == operands) to_line = static_cast<int>(-address(slot) % line_bytes) / sizes[slot];
   }
   const int width = packet_bytes / widest;

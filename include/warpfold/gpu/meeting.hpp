@@ -30,6 +30,7 @@ class meeting {
     __shared__ block_merger<Reducer> blocks;
     if (threadIdx.x == 0) ticket() = ticket_;
     threads.merge(state, blockDim.x / warp_size);
+    require(ticket() % period + weight() <= period);
     if ((ticket() + weight()) % period != 0) {
       if (threadIdx.x == 0) post(state);
       return false;
@@ -44,9 +45,9 @@ class meeting {
     return true;
   }
 
-  /// In the leader's thread 0.
+  /// In the leader's thread 0. The word only rises, so it does no harm if this lands after leave().
   WARPFOLD_DEVICE void announce(bool needs_exact_pass) const {
-    ptx::store_relaxed(&args_.scratch->verdict, 2 * launch() + (needs_exact_pass ? 1 : 0));
+    ptx::raise_relaxed(&args_.scratch->verdict, 2 * launch() + (needs_exact_pass ? 1 : 0));
   }
 
   /// In another block's thread 0: whether to join the exact pass. A block that may be keeping
@@ -63,7 +64,9 @@ class meeting {
   WARPFOLD_DEVICE uint32 claim_share() const {
     // The first claim of a launch lifts the counter to that launch's base, so nobody has to reset it.
     ptx::raise_relaxed(&args_.scratch->claims, launch() * period);
-    return static_cast<uint32>(ptx::add_relaxed(&args_.scratch->claims, 1) % period);
+    const uint64 claim = ptx::add_relaxed(&args_.scratch->claims, 1);
+    require(claim / period == launch());
+    return static_cast<uint32>(claim % period);
   }
 
   /// Adds one share's sum to the grid's. True for the last share, and `sum` then holds the grid's.
@@ -90,7 +93,7 @@ class meeting {
   }
 
   /// In one thread, last of all: tells the host, which may then give the scratch to another stream.
-  /// The first pass needs no fence: its loads have returned, and the leader has seen its stores.
+  /// The first pass needs no fence: its loads have returned, and the leader has seen its posts.
   WARPFOLD_DEVICE void leave() const {
     if (args_.departures != nullptr) ptx::add_relaxed(args_.departures, 1);
   }
@@ -99,6 +102,12 @@ class meeting {
   /// Each launch adds `period` to the arrivals, whatever its grid. So the counter numbers the
   /// launches, even the replays of a graph, and is a multiple of `period` once all have started.
   static constexpr uint64 period = uint64{4} * scratch::max_blocks;
+
+  /// These hold unless two launches share the scratch, as instances of one graph would if run at once.
+  /// Failing the launch is better than a hang or a wrong sum.
+  static WARPFOLD_DEVICE void require(bool holds) {
+    if (!holds) __trap();
+  }
 
   static WARPFOLD_DEVICE uint64 weight() { return blockIdx.x == 0 ? period - (gridDim.x - 1) : 1; }
 
@@ -142,8 +151,7 @@ class meeting {
   WARPFOLD_DEVICE void wait_until(const Condition& condition) const {
 #pragma unroll 1
     for (uint32 polls = 1; !condition(); ++polls) {
-      // Two instances of one captured graph are running at once. Fail the launch rather than hang.
-      if (polls % 4096 == 0 && ptx::load_relaxed(&args_.scratch->arrivals) > launch() * period) __trap();
+      if (polls % 4096 == 0) require(ptx::load_relaxed(&args_.scratch->arrivals) <= launch() * period);
     }
   }
 
