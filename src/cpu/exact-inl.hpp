@@ -15,6 +15,7 @@
 #include "cpu/lanes-inl.hpp"
 #include "cpu/loops.hpp"
 #include "cpu/tuning.hpp"
+#include "warpfold/exact/peel.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace warpfold::cpu::HWY_NAMESPACE {
@@ -37,9 +38,8 @@ class term_block {
   bool try_add(exact_sum& sum, int count, const T*... values) {
     if (!fill(count, values...)) return false;
     for (int round = 0; round < tuning::max_peels; ++round) {
-      if (!(largest_ < 0x1p1000)) return false;
       const double peeled = peel();
-      if (exact::is_nan(peeled)) return false;  // only in the first round, as is the check above
+      if (exact::is_nan(peeled)) return false;  // only in the first round
       add_term(sum, peeled);
       if (largest_ == 0) return true;
     }
@@ -95,18 +95,17 @@ class term_block {
     return hn::AllFalse(doubles{}, underflows);
   }
 
-  /// With every |term| < 2^e, adding and removing 1.5 × 2^(e + 11) rounds a term to a multiple of
-  /// 2^(e − 41) and leaves an exact remainder. 1024 such multiples sum to at most 2^51 of that unit.
+  /// Returns the sum of the terms' leading 41 bits, and leaves the rest. A NaN if a term is too large.
   double peel() {
-    const uint64 exponent_field = exact::bits_of(largest_) >> 52;
-    const vector pivot = hn::Set(doubles{}, copy_bits<double>((exponent_field + 12) << 52 | uint64{1} << 51));
+    static_assert(capacity <= 1 << 10);
+    const lanes pivot{hn::Set(doubles{}, exact::pivot_for<10>(exact::exponent_field(largest_)))};
     vector totals[2] = {hn::Zero(doubles{}), hn::Zero(doubles{})};
     vector largest[2] = {totals[0], totals[0]};
     for (int i = 0; i < size_; i += granule) {
       for (int half = 0; half < 2; ++half) {
         double* at = &terms_[i + half * lane_count];
         const vector term = hn::Load(doubles{}, at);
-        const vector leading = hn::Sub(hn::Add(term, pivot), pivot);
+        const vector leading = exact::leading_part(lanes{term}, pivot).raw;
         const vector rest = hn::Sub(term, leading);
         hn::Store(rest, doubles{}, at);
         totals[half] = hn::Add(totals[half], leading);

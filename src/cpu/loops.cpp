@@ -1,6 +1,7 @@
 // Instantiates a loop for every function and reducer in ops/, for every type and instruction set.
 #include "cpu/loops.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <stdexcept>
 #include <string>
@@ -8,6 +9,7 @@
 
 #include "cpu/rounding_scope.hpp"
 #include "cpu/tuning.hpp"
+#include "warpfold/exact/peel.hpp"
 #include "warpfold/exact/rounding.hpp"
 #include "warpfold/ops/functions.hpp"
 #include "warpfold/ops/reducers.hpp"

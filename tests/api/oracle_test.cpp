@@ -57,6 +57,20 @@ TEST_P(generated, lengths_around_powers_of_two) {
   });
 }
 
+/// Sweeps the cancellation through the range where the first pass gives up. A slack bound shows there.
+TEST_P(generated, at_the_limit_of_the_first_pass) {
+  for_both_floats([](auto type) {
+    using T = decltype(type);
+    generator<T> make(21);
+    for (int round = 0; round < 400 && !HasFailure(); ++round) {
+      const int base = round % 4 != 0 ? 0 : generator<T>::highest - make.between(70, 20 + generator<T>::highest);
+      const int n = make.between(3, round % 40 == 1 ? 50'000 : 3000);
+      const int excess = make.between(std::numeric_limits<T>::digits / 4, std::numeric_limits<T>::digits);
+      expect_exact(GetParam(), make.hidden(make.spread(3, base - 4, base), n, base - 20, base + excess));
+    }
+  });
+}
+
 /// Equal terms of one sign, with every bit set, put the most strain on a cell or a limb.
 TEST_P(generated, one_digit_many_times) {
   for_both_floats([](auto type) {

@@ -1,6 +1,7 @@
 // Merging the states of a warp's lanes, and of a block's warps.
 #pragma once
 
+#include "warpfold/exact/peel.hpp"
 #include "warpfold/gpu/arguments.hpp"
 #include "warpfold/ops/reducers.hpp"
 
@@ -47,6 +48,16 @@ WARPFOLD_DEVICE void merge_warp(ops::extremum<float, Greatest> /*reducer*/, int3
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
 WARPFOLD_DEVICE void merge_warp(ops::float_sum<float> /*reducer*/, exact::interval<double>& sum, uint32 /*holders*/) {
   sum = {ptx::warp_sum_up(sum.upper), ptx::warp_sum_up(sum.negated_lower)};
+}
+
+/// The heads' leading parts add up exactly, and the rest of each joins its tail.
+WARPFOLD_DEVICE void merge_warp(ops::float_sum<double> /*reducer*/, exact::headed_interval<double>& sum,
+                                uint32 holders) {
+  const double pivot = exact::pivot_for<5>(__reduce_max_sync(all_lanes, exact::exponent_field(sum.head)));
+  const double leading = exact::leading_part(sum.head, pivot);
+  sum.tail.include(exact::subtract(sum.head, leading));
+  sum.head = ptx::warp_sum_up(leading);
+  merge_warp(ops::float_sum<float>{}, sum.tail, holders);
 }
 #endif
 
