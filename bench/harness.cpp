@@ -11,14 +11,13 @@
 namespace bench {
 namespace {
 
-bool is_peer(const measurement& row) { return row.contestant.rfind("warpfold", 0) != 0; }
-
-/// A peer counts under its own name, and in the group whose fastest member is the one to beat.
+/// A contestant counts under its own name. A library also counts in a group, whose fastest is the one to beat.
 std::vector<std::string> standings_of(const measurement& row) {
-  if (!is_peer(row)) return {row.contestant};
-  if (row.job.mode != "host") return {row.contestant, "* the fastest peer"};
-  const bool mapped = row.contestant.find("mapped") != std::string::npos;
-  return {row.contestant, mapped ? "* the fastest into mapped memory" : "* the fastest as usually called"};
+  const auto has = [&](const char* word) { return row.contestant.find(word) != std::string::npos; };
+  if (has("warpfold") || has("textbook") || has("plain loop")) return {row.contestant};
+  if (row.job.mode != "host") return {row.contestant, "* the fastest library"};
+  return {row.contestant,
+          has("mapped") ? "* the fastest library into mapped memory" : "* the fastest library as usually called"};
 }
 
 }  // namespace

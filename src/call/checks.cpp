@@ -52,11 +52,11 @@ void check_overlap(const description& what, const view* operands, int64 count) {
   }
 }
 
-location common_location(const description& what, view* operands) {
+location common_location(const description& what, view* operands, std::optional<stream> on) {
   int deciding = 0;  // the first operand that is tied to one GPU, if any is
   for (int slot = 0; slot < what.operands(); ++slot) {
     location& here = operands[slot].where;
-    if (here.kind == memory::unknown) here = gpu::locate(operands[slot].data);
+    if (here.kind == memory::unknown) here = gpu::locate(operands[slot].data, on);
     const location common = operands[deciding].where;
     if (here.on_gpu() != common.on_gpu() || on_different_gpus(here, common)) {
       refuse(what, what.parameters[deciding].name + " is in " + place_name(common) + " but " +
@@ -73,7 +73,7 @@ void refuse(const description& what, const std::string& reason) {
   throw std::invalid_argument("warpfold::" + what.name + ": " + reason);
 }
 
-extent check_operands(const description& what, view* operands) {
+extent check_operands(const description& what, view* operands, std::optional<stream> on) {
   const int64 count = length_of(what, what.parameters[0], operands[0]);
   for (int slot = 0; slot < what.operands(); ++slot) {
     const parameter& parameter = what.parameters[slot];
@@ -88,12 +88,17 @@ extent check_operands(const description& what, view* operands) {
     return {0, {}};
   }
   if (!what.reduces()) check_overlap(what, operands, count);
-  return {count, common_location(what, operands)};
+  const location where = common_location(what, operands, on);
+  if (on && !where.on_gpu()) {
+    refuse(what, what.parameters[0].name + " is in host memory; a call with a stream expects device memory");
+  }
+  return {count, where};
 }
 
-location check_destination(const description& what, const char* name, const void* pointer, int size, location inputs) {
+location check_destination(const description& what, const char* name, const void* pointer, int size, location inputs,
+                           stream on) {
   check_pointer(what, name, pointer, size);
-  const location where = gpu::locate(pointer);
+  const location where = gpu::locate(pointer, on);
   if (where.kind == memory::host || on_different_gpus(where, inputs)) {
     refuse(what, std::string(name) + " is in " + place_name(where) +
                      "; expected the operands' GPU, managed memory or pinned host memory");

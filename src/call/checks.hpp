@@ -1,9 +1,11 @@
 // What every call checks before it runs. A failure throws std::invalid_argument.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "warpfold/call/description.hpp"
+#include "warpfold/stream.hpp"
 
 namespace warpfold::call {
 
@@ -16,10 +18,12 @@ struct extent {
 };
 
 /// Checks the operands' lengths, pointers, overlap and memory, and fills in where each lives.
-extent check_operands(const description& what, view* operands);
+/// With a stream, they must be on the GPU.
+extent check_operands(const description& what, view* operands, std::optional<stream> on);
 
 /// Checks a pointer through which a kernel on `inputs` will write `size` bytes.
-location check_destination(const description& what, const char* name, const void* pointer, int size, location inputs);
+location check_destination(const description& what, const char* name, const void* pointer, int size, location inputs,
+                           stream on);
 
 /// Throws std::overflow_error if the result, in host memory, is the reserved integer.
 void check_result(const description& what, const void* result);

@@ -19,7 +19,7 @@ const cpu::program& program_for(plan& work) {
 }  // namespace
 
 void run(plan& work, view* operands, void* result) {
-  const extent data = check_operands(work.what, operands);
+  const extent data = check_operands(work.what, operands, std::nullopt);
   if (data.where.on_gpu()) {
     gpu::launch_and_wait(work, {}, operands, data, result);
   } else {

@@ -3,30 +3,19 @@
 #include "gpu/gpu.hpp"
 
 namespace warpfold::call {
-namespace {
-
-extent check_gpu_operands(const description& what, view* operands) {
-  const extent data = check_operands(what, operands);
-  if (data.count > 0 && !data.where.on_gpu()) {
-    refuse(what, what.parameters[0].name + " is in host memory; a call with a stream expects device memory");
-  }
-  return data;
-}
-
-}  // namespace
 
 void run_after(plan& work, stream on, view* operands, void* result) {
-  gpu::launch_and_wait(work, on, operands, check_gpu_operands(work.what, operands), result);
+  gpu::launch_and_wait(work, on, operands, check_operands(work.what, operands, on), result);
   check_result(work.what, result);
 }
 
 void enqueue(plan& work, stream on, view* operands, span<void> result, status* status) {
-  extent data = check_gpu_operands(work.what, operands);
+  extent data = check_operands(work.what, operands, on);
   if (work.what.reduces()) {
     if (result.size() != 1) refuse(work.what, "out has " + std::to_string(result.size()) + " elements; expected 1");
-    const location out = check_destination(work.what, "out", result.data(), work.what.root.type->size, data.where);
+    const location out = check_destination(work.what, "out", result.data(), work.what.root.type->size, data.where, on);
     if (data.where.kind != location::memory::device) data.where = out;
-    if (status != nullptr) check_destination(work.what, "status", status, sizeof(*status), data.where);
+    if (status != nullptr) check_destination(work.what, "status", status, sizeof(*status), data.where, on);
   }
   gpu::launch(work, on, operands, data, result.data(), status);
 }

@@ -18,7 +18,7 @@ void synchronize(stream /*on*/) { refuse(); }
 
 namespace gpu {
 
-call::location locate(const void* /*pointer*/) { return {call::location::memory::host}; }
+call::location locate(const void* /*pointer*/, std::optional<stream> /*on*/) { return {call::location::memory::host}; }
 
 // NOLINTBEGIN(readability-named-parameter)
 void launch(call::plan&, stream, const call::view*, call::extent, void*, status*) { refuse(); }

@@ -6,8 +6,8 @@
 
 namespace warpfold::gpu {
 
-/// Which memory a pointer is in. It does not start CUDA in a process that has not.
-call::location locate(const void* pointer);
+/// Which memory a pointer is in, for work on a stream or on none. It does not start CUDA in a process that has not.
+call::location locate(const void* pointer, std::optional<stream> on);
 
 // The operands have been checked.
 

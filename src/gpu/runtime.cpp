@@ -2,7 +2,10 @@
 #include "gpu/runtime.hpp"
 
 #include <dlfcn.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <string>
 
 #include "gpu/gpu.hpp"
@@ -15,6 +18,13 @@ namespace {
 void* driver_library() {
   static void* const library = dlopen("libcuda.so.1", RTLD_LAZY);
   return library;
+}
+
+bool is_unmapped(const void* pointer) {
+  char byte = 0;
+  const iovec to{&byte, 1};
+  const iovec from{const_cast<void*>(pointer), 1};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0 && errno == EFAULT;
 }
 
 }  // namespace
@@ -47,7 +57,7 @@ bool is_capturing(cudaStream_t stream) {
   return status == CU_STREAM_CAPTURE_STATUS_ACTIVE;
 }
 
-call::location locate(const void* pointer) {
+call::location locate(const void* pointer, std::optional<stream> on) {
   using memory = call::location::memory;
   if (driver_library() == nullptr) return {memory::host};
 
@@ -67,7 +77,10 @@ call::location locate(const void* pointer) {
   check(outcome, "cuPointerGetAttributes");
   if (managed != 0) return {memory::managed};
   if (type == CU_MEMORYTYPE_DEVICE) return {memory::device, device};
-  return {type == CU_MEMORYTYPE_HOST ? memory::pinned : memory::host};
+  if (type == CU_MEMORYTYPE_HOST) return {memory::pinned};
+  // What cudaMallocAsync gives during a capture is only a reserved address, which the driver calls host memory.
+  if (on && is_unmapped(pointer) && is_capturing(on->handle())) return {memory::device, current_device()};
+  return {memory::host};
 }
 
 }  // namespace gpu

@@ -31,16 +31,16 @@ inline shape reduce_shape(int64 rows, int inputs, int multiprocessors, bool has_
   const auto depth_for = [&](int64 blocks, int threads) {
     return divide_up(std::max<int64>(rows, 1), blocks * (threads / warp_size));
   };
-  const auto one_round = [&](team kind, uint32 blocks, int threads) {
-    return shape{kind, blocks, static_cast<uint32>(threads), static_cast<int>(depth_for(blocks, threads))};
+  const auto small_grid = [&](team kind, uint32 blocks, int threads) {
+    return shape{kind, blocks, static_cast<uint32>(threads),
+                 static_cast<int>(std::min<int64>(depth_for(blocks, threads), deepest))};
   };
 
-  if (has_clusters && bytes > tuning::cluster_from_bytes &&
-      depth_for(tuning::cluster_blocks, tuning::small_threads) <= deepest) {
-    return one_round(team::cluster, tuning::cluster_blocks, tuning::small_threads);
+  if (has_clusters && bytes > tuning::cluster_from_bytes && bytes <= tuning::cluster_to_bytes) {
+    return small_grid(team::cluster, tuning::cluster_blocks, tuning::small_threads);
   }
   for (const int threads : {tuning::small_threads, tuning::medium_threads}) {
-    if (depth_for(1, threads) <= deepest) return one_round(team::independent, 1, threads);
+    if (depth_for(1, threads) <= deepest) return small_grid(team::independent, 1, threads);
   }
 
   // At most a block for each multiprocessor: fewer posts for the leader, and no second wave.

@@ -167,6 +167,8 @@ TEST_F(graphs, operands_may_be_allocated_inside_the_graph) {
     must(cudaMemcpyAsync(copy, known.a.data(), large * sizeof(float), cudaMemcpyDeviceToDevice, stream.handle));
     wf::dot(stream.handle, wf::span(copy, large), known.b, copy + large);
     wf::sum(stream.handle, wf::span(copy + large, 1), out);
+    float host = 0;
+    EXPECT_THROW(wf::sum(stream.handle, wf::span(&host, 1), out), std::invalid_argument);
     must(cudaFreeAsync(memory, stream.handle));
   }).replay(stream.handle);
   wf::synchronize(stream.handle);

@@ -21,6 +21,7 @@ inline constexpr int medium_threads = 512;
 // one of 16384 takes 0.8 µs less than in a grid.
 inline constexpr int cluster_blocks = 4;
 inline constexpr int64 cluster_from_bytes = 8 << 10;
+inline constexpr int64 cluster_to_bytes = 256 << 10;
 
 /// A packet a thread, whatever the size. Two or four were no quicker.
 inline constexpr int map_threads = 512;
