@@ -8,7 +8,7 @@
 #include "warpfold/error.hpp"
 
 /// A driver function, looked up once. The library does not link the driver, so it loads without one.
-/// Every call's own path goes straight to the driver: the runtime's wrappers would add 0.5 µs to 3.
+/// Every call's own path goes straight to the driver: through the runtime it takes 0.5 µs longer.
 #define WARPFOLD_DRIVER(function) WARPFOLD_DRIVER_SYMBOL(function)  // cuda.h adds the version suffix
 #define WARPFOLD_DRIVER_SYMBOL(symbol)                                                                        \
   [] {                                                                                                        \

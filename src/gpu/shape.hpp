@@ -50,8 +50,9 @@ inline shape reduce_shape(int64 rows, int inputs, int multiprocessors, bool has_
     return shape{team::meeting, static_cast<uint32>(blocks), static_cast<uint32>(threads), static_cast<int>(depth)};
   };
   if (depth_for(most, tuning::small_threads) <= usual) return grid(tuning::small_threads, usual);
-  if (const int64 depth = depth_for(most, tuning::medium_threads); depth <= deepest)
+  if (const int64 depth = depth_for(most, tuning::medium_threads); depth <= deepest) {
     return grid(tuning::medium_threads, depth);
+  }
   return grid(max_threads, bytes < tuning::max_depth_from_bytes ? usual : deepest);
 }
 
