@@ -202,7 +202,8 @@ void contests(session& session, arena& arena, long size, const data_kind& data,
       entry.call(first);
       wf::synchronize(arena.stream);
       const auto error = exact ? std::optional(ulps_from(*exact, copy_of(result, 1)[0])) : std::nullopt;
-      contestants.push_back({entry.name, timer(arena, entry, size, data, mode == "graph"), error});
+      const std::function<double()> time_batch = timer(arena, entry, size, data, mode == "graph");
+      contestants.push_back({entry.name, time_batch, error});
     }
     session.run(job, contestants, size < largest ? 21 : 5);
   }

@@ -8,8 +8,9 @@ namespace {
 
 // A forked child would wait for ever on libgomp's threads, which it does not inherit. This is
 // registered at start-up, because the parent may have started those threads for work of its own.
-[[maybe_unused]] const int fork_handler =
-    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+__attribute__((constructor)) void prepare_for_forks() {
+  pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+}
 
 }  // namespace
 
