@@ -80,7 +80,7 @@ class reduce {
     merge_into(total, block);
   }
 
-  /// Walks both halves of the block at once: twice the streams draw 10% more from main memory.
+  /// Walks both halves of a long block at once.
   __attribute__((flatten)) static void fold_enclosed(any_state& total, const void* const* values, int64 count) {
     constexpr int chains = tuning::chains<value>;
     constexpr int64 step = int64{chains} / 2 * lane_count;
@@ -89,10 +89,12 @@ class reduce {
 
     typename Reducer::template state_in<lanes> wide[chains] = {};
     const int64 half = count / (2 * step) * step;
-    for (int64 i = 0; i < half; i += step) {
+    const bool split = count >= tuning::split_from;
+    const int64 gap = split ? half : step;
+    for (int64 i = 0; i < (split ? half : 2 * half); i += split ? step : 2 * step) {
 #pragma GCC unroll 4
       for (int64 chain = 0; chain < chains; ++chain) {
-        const int64 at = i + chain % 2 * half + chain / 2 * lane_count;
+        const int64 at = i + chain % 2 * gap + chain / 2 * lane_count;
         Reducer::step(wide[chain], load(arrays[Argument] + at)...);
       }
     }

@@ -19,6 +19,9 @@ inline constexpr int64 buffered_block = 1024;
 /// Elements in a block that needs no buffer. Its sum starts afresh, which keeps an enclosure tight.
 inline constexpr int64 direct_block = 1 << 18;
 
+/// From this length a block is read as two streams, which draw 10% more from main memory than one.
+inline constexpr int64 split_from = 1 << 15;
+
 /// Independent vector states: enough to hide an addition's latency, and few enough for 16 registers.
 template <class T>
 inline constexpr int chains = sizeof(T) == 4 ? 4 : 2;
