@@ -11,7 +11,7 @@ namespace bench {
 /// Element `index` of operand 0 or 1: standard normal, or integers from −2^15 to 2^15.
 ///
 /// Cancelling data is also scaled by 2^±30, or 2^±400 for float64. In each run of 64 its second half
-/// cancels its first, but for one tiny term. So no first pass can decide, and a peer has no right digit.
+/// cancels its first, but for one tiny term. So no first pass can decide.
 template <class T>
 WARPFOLD_INLINE T element(int operand, long index, bool cancelling) {
   // Steele, Lea and Flood's SplitMix64.
