@@ -1,69 +1,90 @@
 // The CPU's contests. Every call reads the same input, so a small one stays in cache.
 #include <cblas.h>
+#include <hwy/aligned_allocator.h>
 #include <hwy/targets.h>
 #include <omp.h>
 
 #include <algorithm>
-#include <numeric>
 
-#include "data.hpp"
-#include "harness.hpp"
 #include "operations.hpp"
+
+#ifdef __x86_64__
+#define BENCH_WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define BENCH_WIDEST_VECTORS
+#endif
 
 namespace bench {
 namespace {
 
-template <class T>
-using call = void (*)(const operands<T>&);
-
-template <operation Kind, class T>
-void with_warpfold(const operands<T>& x) {
-  if constexpr (Kind == operation::subtract) {
-    wf::subtract(wf::span(x.a, x.size), wf::span(x.b, x.size), wf::span(x.out, x.size));
-  } else {
-    *x.out = with_reduction<Kind>(x, [](const auto& reduce, auto... spans) { return reduce(spans...); });
-  }
-}
-
-template <operation Kind, class T>
-void with_a_loop(const operands<T>& x) {
-  using result = result_of<T>;
-  const T* end = x.a + x.size;
-  if (Kind == operation::dot)
-    *x.out = std::inner_product(x.a, end, x.b, result{}, std::plus<>(), std::multiplies<result>());
-  if (Kind == operation::sum) *x.out = std::accumulate(x.a, end, result{});
-  if (Kind == operation::min) *x.out = *std::min_element(x.a, end);
-  if (Kind == operation::max) *x.out = *std::max_element(x.a, end);
-  if (Kind == operation::subtract) std::transform(x.a, end, x.b, x.out, std::minus<>());
-}
-
-template <operation Kind, class T>
-void with_openblas(const operands<T>& x) {
-  const auto n = static_cast<int>(x.size);
-  if constexpr (std::is_same_v<T, float>) {
-    *x.out = Kind == operation::dot ? cblas_sdot(n, x.a, 1, x.b, 1) : cblas_ssum(n, x.a, 1);
-  } else {
-    *x.out = Kind == operation::dot ? cblas_ddot(n, x.a, 1, x.b, 1) : cblas_dsum(n, x.a, 1);
-  }
-}
-
-/// OpenBLAS runs a float32 dot on one thread. Split by hand, it shows what the memory can deliver.
-template <operation Kind, class T>
-void with_openblas_on_each_thread(const operands<T>& x) {
-  T total = 0;
+/// Calls `use(first, count)` on each thread, for its part of `size`.
+template <class Use>
+double split_among_threads(long size, const Use& use) {
+  double total = 0;
 #pragma omp parallel reduction(+ : total)
   {
-    const long first = x.size * omp_get_thread_num() / omp_get_num_threads();
-    const long last = x.size * (omp_get_thread_num() + 1) / omp_get_num_threads();
-    with_openblas<Kind, T>({x.a + first, x.b + first, &total, last - first});
+    const auto start = [&](long thread) { return size / 128 * thread / omp_get_num_threads() * 128; };
+    const long thread = omp_get_thread_num();
+    total = use(start(thread), (thread + 1 == omp_get_num_threads() ? size : start(thread + 1)) - start(thread));
   }
-  *x.out = total;
+  return total;
+}
+
+/// Two streams draw more from memory than one.
+BENCH_WIDEST_VECTORS unsigned long read_both(const unsigned long* a, const unsigned long* b, long words) {
+  unsigned long seen = 0;
+#pragma GCC unroll 4
+  for (long i = 0; i < words; ++i) seen |= a[i] | b[i];
+  return seen;
+}
+
+void just_read(const operation& what, const operands& x) {
+  const auto read = [](const void* array, long first, long bytes) {
+    const auto* words = static_cast<const unsigned long*>(array) + first / 8;
+    return read_both(words, words + bytes / 128 * 8, bytes / 128 * 8);
+  };
+  *static_cast<double*>(x.out) = split_among_threads(x.size, [&](long first, long count) {
+    unsigned long seen = read(x.a, first * what.of.size, count * what.of.size);
+    if (what.inputs() == 2) seen |= read(x.b, first * what.of.size, count * what.of.size);
+    if (what.how == operation::form::masked) seen |= read(x.mask, first, count);
+    return static_cast<double>(seen);
+  });
 }
 
 template <class T>
-double time_batch(call<T> run, const operands<T>& x) {
-  // Idle threads spin for a while, OpenBLAS's longest. Outlast the previous contestant's.
-  const double warm_up = x.size < 10'000 ? 1e3 : sizeof(T) == 8 ? 150e3 : 40e3;
+call openblas_call(const operation& what, T (*dot)(int, const T*, int, const T*, int),
+                   std::initializer_list<std::pair<reduction, T (*)(int, const T*, int)>> others) {
+  const auto with = [](auto function) {
+    return [=](const operands& x) {
+      *static_cast<T*>(x.out) = function(static_cast<int>(x.size), static_cast<const T*>(x.a), static_cast<const T*>(x.b),
+                                         static_cast<int>(x.stride));
+    };
+  };
+  if (what.is(reduction::dot)) return with([=](int n, const T* a, const T* b, int step) { return dot(n, a, step, b, step); });
+  for (const auto& other : others) {
+    if (what.is(other.first)) return with([=](int n, const T* a, const T*, int step) { return other.second(n, a, step); });
+  }
+  return nullptr;
+}
+
+call openblas_call(const operation& what) {
+  if (what.of == support::float32) {
+    return openblas_call<float>(
+        what, cblas_sdot, {{reduction::sum, cblas_ssum}, {reduction::norm_1, cblas_sasum}, {reduction::norm_2, cblas_snrm2}});
+  }
+  if (what.of != support::float64) return nullptr;
+  return openblas_call<double>(
+      what, cblas_ddot, {{reduction::sum, cblas_dsum}, {reduction::norm_1, cblas_dasum}, {reduction::norm_2, cblas_dnrm2}});
+}
+
+/// OpenBLAS runs a float32 dot on one thread.
+void openblas_on_each_thread(const operands& x) {
+  *static_cast<float*>(x.out) = static_cast<float>(split_among_threads(x.size, [&](long first, long count) {
+    return cblas_sdot(static_cast<int>(count), static_cast<const float*>(x.a) + first, 1, static_cast<const float*>(x.b) + first, 1);
+  }));
+}
+
+double time_batch(const call& run, const operands& x, double warm_up) {
   for (double spent = 0; spent < warm_up;) spent += time_of([&] { run(x); });
   const long calls = std::max(2L, 20'000'000 / x.size);
   const auto batch = [&] {
@@ -72,36 +93,71 @@ double time_batch(call<T> run, const operands<T>& x) {
   return time_of(batch) / static_cast<double>(calls);
 }
 
-template <operation Kind, class T>
-void contest(session& session, long size, bool cancelling) {
-  const job job = job_for<Kind, T>("cpu", cancelling ? "cancelling" : "normal", size);
-  if (!session.wants(job)) return;
-  std::vector<T> a(size);
-  std::vector<T> b(size);
-#pragma omp parallel for
-  for (long i = 0; i < size; ++i) {
-    a[i] = element<T>(0, i, cancelling);
-    b[i] = element<T>(1, i, cancelling);
-  }
-  std::vector<result_of<T>> out(Kind == operation::subtract ? size : 1);
-  const operands<T> x{a.data(), b.data(), out.data(), size};
-  const bool checked = size <= most_for_oracle;
-  const result_of<T> exact = checked ? right_answer<Kind>(a, b) : 0;
+/// Operands that are made when a job first wants them.
+class arrays {
+ public:
+  arrays(const type& of, const data_kind& data, long size) : of_(of), data_(data), size_(size) {}
 
-  std::vector<contestant> contestants;
-  const auto enter = [&](const char* name, call<T> run) {
-    run(x);
-    const auto batch = [=] { return time_batch(run, x); };
-    contestants.push_back({name, batch, checked ? std::optional(ulps_from(exact, out[0])) : std::nullopt});
-  };
-  enter("warpfold", with_warpfold<Kind, T>);
-  if constexpr (!std::is_integral_v<T> && (Kind == operation::dot || Kind == operation::sum))
-    enter("OpenBLAS", with_openblas<Kind, T>);
-  if constexpr (std::is_same_v<T, float> && Kind == operation::dot) {
-    enter("OpenBLAS, split among threads by hand", with_openblas_on_each_thread<Kind, T>);
+  operands get(bool with_output) {
+    const long length = size_ * data_.stride;
+    if (!a_) {
+      a_ = hwy::AllocateAligned<char>(length * of_.size);
+      b_ = hwy::AllocateAligned<char>(length * of_.size);
+      mask_ = hwy::AllocateAligned<bool>(length);
+      support::with_type(of_, [&](auto zero) { fill<decltype(zero)>(length); });
+    }
+    out_ = hwy::AllocateAligned<char>((with_output ? size_ : 1) * sizeof(double));
+    return {a_.get(), b_.get(), mask_.get(), out_.get(), size_, data_.stride};
   }
-  enter("plain loop", with_a_loop<Kind, T>);
-  session.run(job, contestants, 11);
+
+ private:
+  template <class T>
+  void fill(long length) {
+#pragma omp parallel for
+    for (long i = 0; i < length; ++i) {
+      reinterpret_cast<T*>(a_.get())[i] = element<T>(0, i, data_.values);
+      reinterpret_cast<T*>(b_.get())[i] = element<T>(1, i, data_.values);
+      mask_[i] = is_kept(i);
+    }
+  }
+
+  type of_;
+  data_kind data_;
+  long size_;
+  hwy::AlignedFreeUniquePtr<char[]> a_;
+  hwy::AlignedFreeUniquePtr<char[]> b_;
+  hwy::AlignedFreeUniquePtr<bool[]> mask_;
+  hwy::AlignedFreeUniquePtr<char[]> out_;
+};
+
+void contests(session& session, const type& of, const data_kind& data, long size) {
+  arrays memory(of, data, size);
+  const bool usual = data.values == values::normal && data.stride == 1;
+  for (const operation& what : operations_on(of)) {
+    const job job = job_for(what, "cpu", data, size);
+    const call openblas = usual ? openblas_call(what) : nullptr;
+    if (!session.wants(job) || (size < 1'000'000 && !openblas && !what.subtracts())) continue;
+    const operands x = memory.get(what.subtracts());
+    const auto gauge = error_gauge::covers(what, size) ? std::optional(error_gauge(what, x)) : std::nullopt;
+    // Idle threads spin for a while, OpenBLAS's longest. Outlast the previous contestant's.
+    const double warm_up = size >= 10'000 && openblas && of == support::float64 ? 150e3 : 2e3;
+
+    std::vector<contestant> contestants;
+    const auto enter = [&](const char* name, const call& run, bool has_result) {
+      run(x);
+      const auto batch = [=] { return time_batch(run, x, warm_up); };
+      contestants.push_back({name, batch, gauge && has_result ? std::optional(gauge->ulps(x.out)) : std::nullopt});
+    };
+    enter("warpfold", warpfold_call<false>(what), true);
+    if (openblas) enter("OpenBLAS", openblas, true);
+    if (openblas && what.is(reduction::dot) && of == support::float32) {
+      enter("OpenBLAS, split among threads by hand", openblas_on_each_thread, true);
+    }
+    if (usual && size >= 1'000'000 && !what.subtracts()) {
+      enter("just reading the input", [=](const operands& in) { just_read(what, in); }, false);
+    }
+    session.run(job, contestants, usual ? 11 : 5);
+  }
 }
 
 }  // namespace
@@ -110,13 +166,13 @@ void run_cpu(session& session) {
   session.note("CPU", std::to_string(omp_get_max_threads()) + " threads, " +
                           hwy::TargetName(hwy::SupportedAndGeneratedTargets().front()));
   session.note("OpenBLAS", openblas_get_config());
-  for_each_operation([&](auto kind, auto type) {
-    using T = decltype(type);
-    for (const long size : ladder) contest<kind(), T>(session, size, false);
-    if (kind() == operation::dot) contest<kind(), T>(session, 100'000'000, false);
-    if (!std::is_integral_v<T> && (kind() == operation::dot || kind() == operation::sum))
-      contest<kind(), T>(session, 1'000'000, true);
-  });
+  for (const type& of : support::all_types) {
+    for (const long size : ladder) contests(session, of, normal, size);
+    contests(session, of, normal, 100'000'000);
+    for (const data_kind& data : awkward_kinds) contests(session, of, data, 1'000'000);
+    contests(session, of, {"stride-2", values::normal, 0, 0, 2}, 1'000'000);
+    if (of.is_float() && of.size > 2) contests(session, of, cancelling, 1'000'000);
+  }
 }
 
 }  // namespace bench

@@ -2,32 +2,59 @@
 #pragma once
 
 #include <cmath>
-#include <type_traits>
 
-#include "warpfold/base.hpp"
+#include "warpfold/exact/half.hpp"
 
 namespace bench {
 
-/// Element `index` of operand 0 or 1: standard normal, or integers from −2^15 to 2^15.
-///
-/// Cancelling data is also scaled by 2^±30, or 2^±400 for float64. In each run of 64 its second half
-/// cancels its first, but for one tiny term. So no first pass can decide.
-template <class T>
-WARPFOLD_INLINE T element(int operand, long index, bool cancelling) {
-  // Steele, Lea and Flood's SplitMix64.
-  unsigned long z = ((cancelling ? index & ~32L : index) + ((operand + 1UL) << 40)) * 0x9e3779b97f4a7c15;
+enum class values {
+  normal,      ///< standard normal, or integers from −2^15 to 2^15
+  far_mean,    ///< the same, about a mean so large that a few bits of them are left
+  integers,    ///< from 0 to 9
+  sparse,      ///< one in a thousand is not zero
+  orthogonal,  ///< each pair of b is that of a, turned by a right angle
+  nans,        ///< one in 4096
+  cancelling,  ///< scaled by 2^±30, or 2^±400 in float64. Half of each 64 cancel the others, but for one tiny term
+  widest,      ///< scaled by 2^±1000, so that every first pass overflows and every exact sum is as long as can be
+};
+
+/// Steele, Lea and Flood's SplitMix64.
+WARPFOLD_INLINE unsigned long random_bits(int operand, long index) {
+  unsigned long z = (index + ((operand + 1UL) << 40)) * 0x9e3779b97f4a7c15;
   z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
   z = (z ^ z >> 27) * 0x94d049bb133111eb;
-  z ^= z >> 31;
-  if (std::is_integral_v<T>) return static_cast<T>(static_cast<int>(z) >> 16);
-
-  const double radius = sqrt(-2 * log(static_cast<double>((z & 0xffffffff) + 1) * 0x1p-32));
-  const double normal = radius * cos(static_cast<double>(z >> 32) * 0x1p-31 * M_PI);
-  if (!cancelling) return static_cast<T>(normal);
-  constexpr int spread = sizeof(T) == 4 ? 30 : 400;
-  if (index % 32 == 0) return static_cast<T>(index % 64 == 0 ? ldexp(normal, -spread) : 0);
-  const double scaled = ldexp(normal, static_cast<int>((z >> 11) % (2UL * spread)) - spread);
-  return static_cast<T>(operand == 0 && (index & 32) != 0 ? -scaled : scaled);
+  return z ^ z >> 31;
 }
+
+/// Element `index` of operand 0 or 1.
+template <class T>
+WARPFOLD_INLINE T element(int operand, long index, values kind) {
+  const bool turned = kind == values::orthogonal && operand == 1;
+  const unsigned long z =
+      turned ? random_bits(0, index ^ 1) : random_bits(operand, kind == values::cancelling ? index & ~32L : index);
+  if (kind == values::integers) return static_cast<T>(z % 10);
+  if (kind == values::sparse && z % 1000 != 0) return 0;
+  const int sign = turned && index % 2 == 1 ? -1 : 1;
+  if constexpr (warpfold::is_integer<T>) {
+    return sign * (static_cast<int>(z) >> 16) + (kind == values::far_mean ? T{1} << (8 * sizeof(T) - 2) : 0);
+  } else {
+    const double radius = sqrt(-2 * log(static_cast<double>((z & 0xffffffff) + 1) * 0x1p-32));
+    const double normal = sign * radius * cos(static_cast<double>(z >> 32) * 0x1p-31 * M_PI);
+    const auto scaled = [&](int spread) { return ldexp(normal, static_cast<int>((z >> 11) % (2UL * spread)) - spread); };
+    constexpr int spread = sizeof(T) == 4 ? 30 : 400;
+    switch (kind) {
+      case values::far_mean: return static_cast<T>(normal + ldexp(0.1, warpfold::exact::format<T>::precision - 1));
+      case values::nans: return static_cast<T>(index % 4096 == 77 ? NAN : normal);
+      case values::widest: return static_cast<T>(scaled(1000));
+      case values::cancelling:
+        if (index % 32 == 0) return static_cast<T>(index % 64 == 0 ? ldexp(normal, -spread) : 0);
+        return static_cast<T>(operand == 0 && (index & 32) != 0 ? -scaled(spread) : scaled(spread));
+      default: return static_cast<T>(normal);
+    }
+  }
+}
+
+/// A mask that keeps a random half.
+WARPFOLD_INLINE bool is_kept(long index) { return random_bits(2, index) % 2 == 0; }
 
 }  // namespace bench

@@ -27,6 +27,8 @@ int main() try {
   time_first("float64 dot", [&] { return wf::dot(doubles, doubles); });
   time_first("float32 sum", [&] { return wf::sum(singles); });
   time_first("float64 sum", [&] { return wf::sum(doubles); });
+  time_first("float32 std", [&] { return wf::std(singles); });
+  time_first("float64 cosine", [&] { return wf::cosine(doubles, doubles); });
   time_first("min", [&] { return wf::min(singles); });
   time_first("subtract", [&] { wf::subtract(singles, singles, singles); });
   std::puts("");

@@ -1,58 +1,49 @@
 // The GPU's contests, in three modes: to the host, queued on a stream, and replayed in a graph.
 #include <memory>
 
-#include "data.hpp"
-#include "gpu_peers.cuh"
-#include "gpu_warpfold.hpp"
-#include "harness.hpp"
+#include "gpu_peers.hpp"
 
 namespace bench {
 namespace {
 
-constexpr long largest = 1L << 28;
-constexpr long pool_bytes = (largest + 64) * sizeof(double);
-/// Successive calls take successive slices of this much of each pool, so no input is found in L2.
-constexpr long rotation_bytes = 1L << 30;
+void must(cudaError_t outcome) { wf::gpu::check(outcome, "the benchmark's CUDA call"); }
+
+/// The size of a large operand. Successive calls take successive slices of this much, so no input is found in L2.
+constexpr long large_bytes = 1L << 30;
+constexpr long pool_bytes = large_bytes + 512;
 
 template <class T>
-__global__ void fill(T* pool, int operand, bool cancelling) {
-  for (long i = blockIdx.x * long{blockDim.x} + threadIdx.x; i < largest + 64; i += gridDim.x * long{blockDim.x}) {
-    pool[i] = element<T>(operand, i, cancelling);
+__global__ void fill(T* a, T* b, bool* mask, values kind) {
+  const long step = gridDim.x * long{blockDim.x};
+  for (long i = blockIdx.x * long{blockDim.x} + threadIdx.x; i < pool_bytes / long{sizeof(T)}; i += step) {
+    a[i] = element<T>(0, i, kind);
+    b[i] = element<T>(1, i, kind);
+    mask[i] = is_kept(i);
   }
 }
-
-struct data_kind {
-  const char* name;
-  bool cancelling;
-  int offset_a;  ///< in elements; the output has the same
-  int offset_b;
-};
-constexpr data_kind normal{"normal", false, 0, 0};
-constexpr data_kind all_offset{"offset", false, 1, 1};
-constexpr data_kind first_offset{"one-offset", false, 1, 0};
-constexpr data_kind cancelling{"cancelling", true, 0, 0};
 
 /// The stream and the memory that all contests share.
 class arena {
  public:
-  arena() { must(cudaMallocHost(&mapped, sizeof(double))); }
+  arena() { must(cudaMallocHost(&mapped, 4 * sizeof(double))); }
 
   /// Fills the pools, and returns their first slice.
-  template <class T>
-  operands<T> prepare(long size, const data_kind& data) {
-    const std::string contents = std::string(type_name<T>) + (data.cancelling ? " cancelling" : "");
-    if (std::exchange(contents_, contents) != contents) {
-      for (const int operand : {0, 1}) fill<<<1024, 256, 0, stream>>>(pool<T>(operand), operand, data.cancelling);
+  operands prepare(const type& of, const data_kind& data, long size) {
+    if (std::exchange(of_, of) != of || data_.values != data.values) {
+      support::with_type(of, [&](auto zero) {
+        using T = decltype(zero);
+        fill<<<1024, 256, 0, stream>>>(reinterpret_cast<T*>(a_.data()), reinterpret_cast<T*>(b_.data()), mask_.data(), data.values);
+      });
       wf::synchronize(stream);
     }
-    return at<T>(0, size, data);
+    data_ = data;
+    return at(0, size);
   }
 
-  template <class T>
-  operands<T> next(long size, const data_kind& data) {
-    const long bytes = wf::divide_up<long>(size * sizeof(T), 512) * 512;
-    if (cursor_ + bytes > rotation_bytes) cursor_ = 0;
-    return at<T>(std::exchange(cursor_, cursor_ + bytes) / sizeof(T), size, data);
+  operands next(long size) {
+    const long length = wf::divide_up(size * std::abs(data_.stride), 128L) * 128;
+    if (cursor_ + length > large_bytes / of_.size) cursor_ = 0;
+    return at(std::exchange(cursor_, cursor_ + length), size);
   }
 
   /// A graph reads the same slices at each replay. Reading other memory drives them out of L2.
@@ -65,84 +56,64 @@ class arena {
   }();
   bench::peers peers{stream};
   void* mapped = nullptr;
+  bool offsets_output = false;
 
  private:
-  template <class T>
-  T* pool(int index) {
-    return reinterpret_cast<T*>(pools_[index].data());
-  }
-
-  template <class T>
-  operands<T> at(long first, long size, const data_kind& data) {
-    return {pool<T>(0) + first + data.offset_a, pool<T>(1) + first + data.offset_b,
-            pool<result_of<T>>(2) + first + data.offset_a, size};
+  operands at(long first, long size) {
+    const long start = first + (data_.stride < 0 ? (1 - size) * data_.stride : 0);
+    const auto place = [&](bytes& pool, long index) { return pool.data() + index * of_.size; };
+    return {place(a_, start + data_.offset_a), place(b_, start + data_.offset_b), mask_.data() + first + data_.offset_a,
+            place(out_, first + (offsets_output ? data_.offset_a : 0)), size, data_.stride};
   }
 
   using bytes = wf::device_array<char>;
-  bytes pools_[3] = {bytes(pool_bytes), bytes(pool_bytes), bytes(pool_bytes)};
+  bytes a_ = bytes(pool_bytes);
+  bytes b_ = bytes(pool_bytes);
+  bytes out_ = bytes(pool_bytes);
+  wf::device_array<bool> mask_ = wf::device_array<bool>(std::size_t{pool_bytes / 2});
   wf::device_array<float> evictor_ = wf::device_array<float>(64UL << 20);
-  std::string contents_;
+  type of_ = support::byte;
+  data_kind data_ = normal;
   long cursor_ = 0;
 };
 
-template <class T>
-struct entry {
-  std::string name;
-  std::function<void(const operands<T>&)> call;
-};
+std::vector<entry> own_entries(const operation& what, wf::stream on, bool queued) {
+  std::vector<entry> entries{{"warpfold", queued ? warpfold_call<true>(what, on) : warpfold_call<false>(what, on)}};
+  if (what.is(reduction::dot) && what.of == support::float32) {
+    entries.push_back({"warpfold from g++", call_from_gxx(what, on, queued)});
+  }
+  return entries;
+}
 
 /// The calls that leave their result in device memory.
-template <operation Kind, class T>
-std::vector<entry<T>> queued_entries(arena& arena) {
-  using x = const operands<T>&;
-  constexpr bool adds = Kind == operation::dot || Kind == operation::sum;
-  std::vector<entry<T>> entries{{"warpfold", [&](x in) { with_warpfold<Kind, T>::queue(arena.stream, in); }}};
-  if constexpr (Kind == operation::dot && std::is_same_v<T, float>) {
-    entries.push_back({"warpfold from g++", [&](x in) { queue_dot_from_gxx(arena.stream, in); }});
-  }
-  if constexpr (Kind == operation::dot && !std::is_integral_v<T>)
-    entries.push_back({"cuBLAS", [&](x in) { arena.peers.cublas_dot(in, false); }});
-  entries.push_back({"CUB", [&](x in) { arena.peers.cub<Kind>(in); }});
-#if BENCH_HAS_GPU_TO_GPU
-  if constexpr (adds && !std::is_integral_v<T>)
-    entries.push_back({"CUB gpu_to_gpu", [&](x in) { arena.peers.cub_gpu_to_gpu<Kind>(in); }});
-#endif
-  if constexpr (Kind == operation::subtract) entries.push_back({"Thrust", [&](x in) { arena.peers.thrust<Kind>(in); }});
-  if constexpr (adds || Kind == operation::subtract)
-    entries.push_back({"textbook", [&](x in) { arena.peers.textbook<Kind>(in); }});
+std::vector<entry> queued_entries(arena& arena, const operation& what) {
+  std::vector<entry> entries = own_entries(what, arena.stream, true);
+  for (const entry& peer : arena.peers.queued(what)) entries.push_back(peer);
   return entries;
 }
 
 /// The calls that return with their result in `arena.mapped`.
-template <operation Kind, class T>
-std::vector<entry<T>> host_entries(arena& arena) {
-  using x = const operands<T>&;
-  auto* mapped = static_cast<result_of<T>*>(arena.mapped);
-  const auto to_host = [=](x in) { return operands<T>{in.a, in.b, mapped, in.size}; };
-  std::vector<entry<T>> entries{
-      {"warpfold", [&, to_host](x in) { with_warpfold<Kind, T>::wait(arena.stream, to_host(in)); }}};
-  if constexpr (Kind == operation::dot && std::is_same_v<T, float>) {
-    entries.push_back({"warpfold from g++", [&, to_host](x in) { wait_for_dot_from_gxx(arena.stream, to_host(in)); }});
-  }
-  if constexpr (Kind == operation::dot && !std::is_integral_v<T>) {
-    entries.push_back({"cuBLAS, host pointer mode", [&, to_host](x in) { arena.peers.cublas_dot(to_host(in), true); }});
-  }
-  entries.push_back({"Thrust", [&, to_host](x in) { arena.peers.thrust<Kind>(to_host(in)); }});
+std::vector<entry> host_entries(arena& arena, const operation& what) {
+  const auto to_host = [&arena](operands x) {
+    x.out = arena.mapped;
+    return x;
+  };
+  std::vector<entry> entries = own_entries(what, arena.stream, false);
+  for (const entry& peer : arena.peers.waiting(what)) entries.push_back(peer);
+  for (entry& each : entries) each.call = [to_host, call = each.call](const operands& x) { call(to_host(x)); };
 
-  for (const entry<T>& queued : queued_entries<Kind, T>(arena)) {
-    if (queued.name == "CUB" || queued.name == "textbook") {
-      entries.push_back({queued.name + ", then a copy", [&arena, mapped, queued](x in) {
-                           queued.call(in);
-                           must(cudaMemcpyAsync(mapped, in.out, sizeof(*mapped), cudaMemcpyDeviceToHost, arena.stream));
-                           must(cudaStreamSynchronize(arena.stream));
-                         }});
-    }
-    if (queued.name == "CUB" || queued.name == "cuBLAS") {
-      entries.push_back({queued.name + " into mapped memory", [&arena, to_host, queued](x in) {
-                           queued.call(to_host(in));
-                           must(cudaStreamSynchronize(arena.stream));
-                         }});
-    }
+  for (const entry& queued : arena.peers.queued(what)) {
+    const auto then_copy = [&arena, queued, size = what.result().size](const operands& x) {
+      queued.call(x);
+      must(cudaMemcpyAsync(arena.mapped, x.out, size, cudaMemcpyDeviceToHost, arena.stream));
+      must(cudaStreamSynchronize(arena.stream));
+    };
+    const auto into_mapped = [&arena, to_host, queued](const operands& x) {
+      queued.call(to_host(x));
+      must(cudaStreamSynchronize(arena.stream));
+    };
+    if (queued.name == "CUB" || queued.name == "textbook") entries.push_back({queued.name + ", then a copy", then_copy, queued.finishes});
+    if (queued.name == "CUB" || queued.name == "cuBLAS") entries.push_back({queued.name + " into mapped memory", into_mapped, queued.finishes});
   }
   return entries;
 }
@@ -158,19 +129,17 @@ std::shared_ptr<CUgraphExec_st> capture(cudaStream_t stream, const std::function
   return {instance, cudaGraphExecDestroy};
 }
 
-template <class T>
-std::vector<T> copy_of(const T* device, long size) {
-  std::vector<T> values(size);
-  must(cudaMemcpy(values.data(), device, size * sizeof(T), cudaMemcpyDefault));
-  return values;
+std::vector<char> copy_of(const void* device, long bytes) {
+  std::vector<char> copy(bytes);
+  must(cudaMemcpy(copy.data(), device, bytes, cudaMemcpyDefault));
+  return copy;
 }
 
 /// Times a batch of calls, each on the next slice, from the first's start until the stream is done.
-template <class T>
-std::function<double()> timer(arena& arena, const entry<T>& entry, long size, const data_kind& data, bool in_graph) {
-  const int calls = size < 5'000'000 ? 200 : size < largest ? 50 : 4;
+std::function<double()> timer(arena& arena, const call& run, long size, bool in_graph) {
+  const int calls = size < 5'000'000 ? 200 : size < 50'000'000 ? 50 : 4;
   const auto batch = [=, &arena] {
-    for (int i = 0; i < calls; ++i) entry.call(arena.next<T>(size, data));
+    for (int i = 0; i < calls; ++i) run(arena.next(size));
   };
   const auto graph = in_graph ? capture(arena.stream, batch) : nullptr;
   return [=, &arena] {
@@ -184,51 +153,73 @@ std::function<double()> timer(arena& arena, const entry<T>& entry, long size, co
   };
 }
 
-template <operation Kind, class T>
-void contests(session& session, arena& arena, long size, const data_kind& data,
-              std::initializer_list<std::string> modes) {
-  std::optional<result_of<T>> exact;
-  for (const std::string& mode : modes) {
-    const bool to_host = mode == "host";
-    const job job = job_for<Kind, T>(mode, data.name, size);
-    if (!session.wants(job) || (to_host && Kind == operation::subtract)) continue;
-    const operands<T> first = arena.prepare<T>(size, data);
-    if (!exact && size <= most_for_oracle) exact = right_answer<Kind>(copy_of(first.a, size), copy_of(first.b, size));
-    const result_of<T>* result = to_host ? static_cast<result_of<T>*>(arena.mapped) : first.out;
+class contests {
+ public:
+  explicit contests(bench::session& session) : session_(session) {}
 
-    const std::vector<entry<T>> entries = to_host ? host_entries<Kind, T>(arena) : queued_entries<Kind, T>(arena);
-    std::vector<contestant> contestants;
-    for (const entry<T>& entry : entries) {
-      entry.call(first);
-      wf::synchronize(arena.stream);
-      const auto error = exact ? std::optional(ulps_from(*exact, copy_of(result, 1)[0])) : std::nullopt;
-      const std::function<double()> time_batch = timer(arena, entry, size, data, mode == "graph");
-      contestants.push_back({entry.name, time_batch, error});
+  /// The operations of a type, in each mode. Without `with_peers`, warpfold runs alone.
+  void run(const type& of, const data_kind& data, long size, std::initializer_list<std::string> modes, bool with_peers) {
+    for (const operation& what : operations_on(of)) {
+      std::optional<error_gauge> gauge;
+      for (const std::string& mode : modes) {
+        const job job = job_for(what, mode, data, size);
+        if (!session_.wants(job) || (mode == "host" && what.subtracts())) continue;
+        std::vector<entry> entries = mode == "host" ? host_entries(arena_, what) : queued_entries(arena_, what);
+        if (!with_peers) entries.resize(1);
+        arena_.offsets_output = what.subtracts();
+        const operands first = arena_.prepare(of, data, size);
+        if (!gauge && with_peers && error_gauge::covers(what, size)) {
+          gauge.emplace(what, operands{copy_of(first.a, size * of.size).data(), copy_of(first.b, size * of.size).data(), nullptr, nullptr, size, 1});
+        }
+        session_.run(job, contestants(entries, first, mode, gauge), size < 50'000'000 && entries.size() > 1 ? 21 : 5);
+      }
     }
-    session.run(job, contestants, size < largest ? 21 : 5);
   }
-}
+
+ private:
+  std::vector<contestant> contestants(const std::vector<entry>& entries, const operands& first, const std::string& mode,
+                                      const std::optional<error_gauge>& gauge) {
+    std::vector<contestant> made;
+    for (const entry& entry : entries) {
+      entry.call(first);
+      wf::synchronize(arena_.stream);
+      const std::vector<char> result = copy_of(mode == "host" ? arena_.mapped : first.out, sizeof(double));
+      const auto error = gauge && entry.finishes ? std::optional(gauge->ulps(result.data())) : std::nullopt;
+      made.push_back({entry.name, timer(arena_, entry.call, first.size, mode == "graph"), error});
+    }
+    return made;
+  }
+
+  bench::session& session_;
+  arena arena_;
+};
 
 }  // namespace
 
 void run_gpu(session& session) {
   session.note("GPU", wf::gpu_name());
   session.note("CUDA", std::to_string(CUDART_VERSION));
-  session.note("CCCL", std::to_string(CCCL_VERSION) + (BENCH_HAS_GPU_TO_GPU != 0 ? "" : ", which has no gpu_to_gpu"));
-  arena arena;
-  for_each_operation([&](auto kind, auto type) {
-    constexpr operation which = decltype(kind)::value;
-    const auto run = contests<which, decltype(type)>;
-    for (const long size : ladder) run(session, arena, size, normal, {"host", "queued", "graph"});
-    for (const data_kind& data : {normal, all_offset}) run(session, arena, largest, data, {"queued"});
-    if (arrays_moved(which) > 1) run(session, arena, largest, first_offset, {"queued"});
+  session.note("CCCL", peers::cccl_version());
+  contests all(session);
+  for (const type& of : support::all_types) {
+    const long large = large_bytes / of.size;
+    const data_kind offset{"offset", values::normal, 1, 1};
+    for (const long size : ladder) all.run(of, normal, size, {"host", "queued", "graph"}, true);
+    for (const data_kind& data : {normal, offset, {"one-offset", values::normal, 1, 0}}) all.run(of, data, large, {"queued"}, true);
     // Sizes that the tuning table was not made from.
-    for (const long size : {777, 50'001, 333'333, 3'000'017}) run(session, arena, size, all_offset, {"graph"});
-    if (!std::is_integral_v<decltype(type)> && (which == operation::dot || which == operation::sum)) {
-      for (const long size : {16'384L, 1'000'000L, 10'000'000L, largest})
-        run(session, arena, size, cancelling, {"queued"});
+    for (const long size : {777, 50'001, 333'333, 3'000'017}) all.run(of, offset, size, {"graph"}, true);
+    all.run(of, {"reversed", values::normal, 0, 0, -1}, large, {"queued"}, false);
+    all.run(of, {"stride-2", values::normal, 0, 0, 2}, large / 2, {"queued"}, false);
+
+    std::vector<data_kind> harder(std::begin(awkward_kinds), std::end(awkward_kinds) - (of.is_float() ? 0 : 1));
+    if (of.is_float() && of.size > 2) harder.push_back(cancelling);
+    if (of == support::float64) harder.push_back({"widest", values::widest});
+    for (const data_kind& data : harder) {
+      for (const long size : {16'384L, 1'000'000L, 10'000'000L, large}) {
+        all.run(of, data, size, {"queued"}, data.values == values::cancelling && size == 10'000'000);
+      }
     }
-  });
+  }
 }
 
 }  // namespace bench

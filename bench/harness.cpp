@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <fstream>
 #include <map>
@@ -14,7 +15,7 @@ namespace {
 /// A contestant counts under its own name. A library also counts in a group, whose fastest is the one to beat.
 std::vector<std::string> standings_of(const measurement& row) {
   const auto has = [&](const char* word) { return row.contestant.find(word) != std::string::npos; };
-  if (has("warpfold") || has("textbook") || has("plain loop")) return {row.contestant};
+  if (has("warpfold") || has("textbook") || has("just reading")) return {row.contestant};
   if (row.job.mode != "host") return {row.contestant, "* the fastest library"};
   return {row.contestant,
           has("mapped") ? "* the fastest library into mapped memory" : "* the fastest library as usually called"};
@@ -55,6 +56,32 @@ void session::run(const job& job, const std::vector<contestant>& contestants, in
 }
 
 void session::print_summary() const {
+  print_ladders();
+  print_other_data();
+}
+
+/// The worst of warpfold's times on each kind of data, over its time on normal data.
+void session::print_other_data() const {
+  std::map<std::string, double> usual;
+  std::map<std::pair<std::string, long>, std::pair<double, std::string>> worst;
+  for (const bool normal : {true, false}) {
+    for (const measurement& row : measurements_) {
+      if (row.contestant != "warpfold" || (row.job.data == "normal") != normal) continue;
+      job twin = row.job;
+      twin.data = "normal";
+      if (normal) usual[twin.name()] = row.microseconds;
+      if (normal || usual.count(twin.name()) == 0) continue;
+      auto& entry = worst[{row.job.data + ", " + row.job.mode + ", " + row.job.type, row.job.size}];
+      entry = std::max(entry, {row.microseconds / usual[twin.name()], row.job.operation});
+    }
+  }
+  if (!worst.empty()) std::printf("\n%-46s %10s %8s\n", "worst time over that on normal data", "size", "ratio");
+  for (const auto& [kind, entry] : worst) {
+    std::printf("  %-44s %10ld %8.2f  %s\n", kind.first.c_str(), kind.second, entry.first, entry.second.c_str());
+  }
+}
+
+void session::print_ladders() const {
   // The least ratio for each kind of job, standing and size.
   std::map<std::string, std::map<std::string, std::map<long, double>>> ratios;
   for (const measurement& row : measurements_) {

@@ -1,9 +1,7 @@
 // A contest is several ways to do one job, timed side by side.
 #pragma once
 
-#include <cmath>
 #include <functional>
-#include <limits>
 #include <optional>
 #include <regex>
 #include <string>
@@ -60,6 +58,9 @@ class session {
   [[nodiscard]] bool empty() const { return measurements_.empty(); }
 
  private:
+  void print_ladders() const;
+  void print_other_data() const;
+
   std::regex filter_;
   std::vector<std::pair<std::string, std::string>> notes_;
   std::vector<measurement> measurements_;
@@ -67,21 +68,6 @@ class session {
 
 /// The microseconds that `work` takes.
 double time_of(const std::function<void()>& work);
-
-template <class T>
-double ulps_from(T exact, T result) {
-  if constexpr (std::is_integral_v<T>) {
-    return std::abs(static_cast<double>(result - exact));
-  } else {
-    const T ulp = std::nextafter(std::abs(exact), std::numeric_limits<T>::infinity()) - std::abs(exact);
-    return std::abs(static_cast<double>(result) - exact) / ulp;
-  }
-}
-
-template <class T>
-inline constexpr const char* type_name = std::is_integral_v<T> ? "int32"
-                                         : sizeof(T) == 4      ? "float32"
-                                                               : "float64";
 
 void run_cpu(session& session);
 void run_gpu(session& session);

@@ -1,84 +1,123 @@
-// The operations under test: warpfold's call, and the oracle's answer.
+// The operations under test: what a job is made of, warpfold's call, and the oracle's answer.
 #pragma once
 
 #include <vector>
 
+#include "data.hpp"
 #include "harness.hpp"
-#include "support/oracle.hpp"
-#include "warpfold/warpfold.hpp"
+#include "support/dispatch.hpp"
 
 namespace bench {
 
-/// The oracle takes about a second for this many elements, so larger jobs report no error.
-inline constexpr long most_for_oracle = 10'000'000;
+using support::reduction;
+using support::type;
 
-enum class operation { dot, sum, min, max, subtract };
-inline constexpr const char* operation_names[] = {"dot", "sum", "min", "max", "subtract"};
+struct operation {
+  enum class form { plain, masked, skipping_nans, subtract };
+  reduction kind;  ///< unless it subtracts
+  type of;
+  form how = form::plain;
 
-constexpr int arrays_moved(operation kind) { return kind == operation::subtract ? 3 : kind == operation::dot ? 2 : 1; }
-
-template <operation Kind, class T>
-job job_for(const std::string& mode, const std::string& data, long size) {
-  const auto bytes = static_cast<double>(size * sizeof(T) * arrays_moved(Kind));
-  return {operation_names[static_cast<int>(Kind)], type_name<T>, mode, data, size, bytes};
-}
-
-template <class T>
-using result_of = std::conditional_t<std::is_integral_v<T>, long, T>;
-
-/// One call's arguments. A reduction's result goes to `out`.
-template <class T>
-struct operands {
-  const T* a;
-  const T* b;
-  result_of<T>* out;
-  long size;
+  [[nodiscard]] bool subtracts() const { return how == form::subtract; }
+  [[nodiscard]] bool is(reduction which) const { return how == form::plain && kind == which; }
+  [[nodiscard]] type result() const { return subtracts() ? of : usual_result(kind, of); }
+  [[nodiscard]] int inputs() const { return subtracts() || is_binary(kind) ? 2 : 1; }
 };
 
-/// A reduction's result, or the first difference.
-template <operation Kind, class T>
-result_of<T> right_answer(const std::vector<T>& a, const std::vector<T>& b) {
-  if constexpr (std::is_integral_v<T>) {
-    return oracle::integer_dot(a, b).value_or(wf::overflowed);
-  } else {
-    switch (Kind) {
-      case operation::dot: return oracle::dot(a, b);
-      case operation::sum: return oracle::sum(a);
-      case operation::min: return oracle::min(a);
-      case operation::max: return oracle::max(a);
-      default: return oracle::subtract<T>({a[0]}, {b[0]})[0];
+/// Every reduction of a type, a few with masks, and subtract.
+std::vector<operation> operations_on(const type& of);
+
+/// The values, and where they lie.
+struct data_kind {
+  const char* name;
+  bench::values values;
+  int offset_a = 0;  ///< in elements; the output has the same
+  int offset_b = 0;
+  int stride = 1;
+};
+
+inline constexpr data_kind normal{"normal", values::normal};
+inline constexpr data_kind cancelling{"cancelling", values::cancelling};
+inline constexpr data_kind awkward_kinds[] = {{"far-mean", values::far_mean},
+                                              {"integers", values::integers},
+                                              {"sparse", values::sparse},
+                                              {"orthogonal", values::orthogonal},
+                                              {"nans", values::nans}};
+
+job job_for(const operation& what, const std::string& mode, const data_kind& data, long size);
+
+/// One call's arguments. A reduction's result goes to `out`.
+struct operands {
+  const void* a;
+  const void* b;
+  const bool* mask;
+  void* out;
+  long size;
+  long stride;
+};
+
+using call = std::function<void(const operands&)>;
+
+/// Tells a result's error in ulps, or that of the first difference. Operands and results are in host memory.
+class error_gauge {
+ public:
+  /// The oracle takes seconds for a large job, so most of those report no error.
+  static bool covers(const operation& what, long size);
+
+  error_gauge(const operation& what, const operands& x);
+  [[nodiscard]] double ulps(const void* result) const;
+
+ private:
+  type result_;
+  support::real exact_;
+};
+
+inline namespace WARPFOLD_ROUTE {
+
+/// Calls `use(call)`, where `call()`, `call(stream)` and `call(stream, out, status)` are the public forms.
+template <class T, class Use>
+void with_warpfold(const operation& what, const operands& x, const Use& use) {
+  const wf::strided a(static_cast<const T*>(x.a), x.size, x.stride);
+  const wf::strided b(static_cast<const T*>(x.b), x.size, x.stride);
+  if (what.how == operation::form::plain) return support::with_call(what.kind, a, b, 0, use);
+  if constexpr (wf::is_float<T>) {
+    const auto mask = wf::where(wf::span(x.mask, x.size));
+    if (what.how == operation::form::masked) return use(support::bound_call(wf::var, std::tuple(a), std::tuple(mask)));
+    if (what.kind == reduction::mean) return use(support::bound_call(wf::nanmean, std::tuple(a)));
+    return use(support::bound_call(wf::nanargmax, std::tuple(a)));
+  }
+}
+
+/// warpfold's call, with `Stream` before its operands. It is queued if `Queued`, and otherwise a reduction's
+/// `out` is in host memory.
+template <bool Queued, class... Stream>
+call warpfold_call(const operation& what, Stream... on) {
+  return support::with_type(what.of, [&](auto element) -> call {
+    using T = decltype(element);
+    if constexpr (wf::ops::subtract::accepts<T>) {
+      if (what.subtracts()) {
+        return [=](const operands& x) {
+          wf::subtract(on..., wf::strided(static_cast<const T*>(x.a), x.size, x.stride),
+                       wf::strided(static_cast<const T*>(x.b), x.size, x.stride), wf::span(static_cast<T*>(x.out), x.size));
+        };
+      }
     }
-  }
+    return [=](const operands& x) {
+      with_warpfold<T>(what, x, [&](const auto& reduce) {
+        auto* out = static_cast<decltype(reduce())*>(x.out);
+        if constexpr (Queued) {
+          reduce(on..., out, static_cast<wf::status*>(nullptr));
+        } else {
+          *out = reduce(on...);
+        }
+      });
+    };
+  });
 }
 
-/// Calls `use(reduction, spans...)`.
-template <operation Kind, class T, class Use>
-auto with_reduction(const operands<T>& x, const Use& use) {
-  const wf::span a(x.a, x.size);
-  if constexpr (Kind == operation::dot) {
-    return use(wf::dot, a, wf::span(x.b, x.size));
-  } else if constexpr (Kind == operation::sum) {
-    return use(wf::sum, a);
-  } else if constexpr (Kind == operation::min) {
-    return use(wf::min, a);
-  } else {
-    return use(wf::max, a);
-  }
-}
+}  // namespace WARPFOLD_ROUTE
 
-/// Calls `use(kind, T{})` for every operation and type.
-template <class Use>
-void for_each_operation(const Use& use) {
-  const auto both_floats = [&](auto kind) {
-    use(kind, float{});
-    use(kind, double{});
-  };
-  both_floats(std::integral_constant<operation, operation::dot>{});
-  use(std::integral_constant<operation, operation::dot>{}, int{});
-  both_floats(std::integral_constant<operation, operation::sum>{});
-  both_floats(std::integral_constant<operation, operation::min>{});
-  both_floats(std::integral_constant<operation, operation::max>{});
-  both_floats(std::integral_constant<operation, operation::subtract>{});
-}
+// The same from a file that g++ built, with kernels from NVRTC.
+call call_from_gxx(const operation& what, wf::stream on, bool queued);
 
 }  // namespace bench

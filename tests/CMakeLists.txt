@@ -13,12 +13,13 @@ function(add_test_program name)
                        PROPERTIES TIMEOUT 600 ENVIRONMENT WARPFOLD_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels)
 endfunction()
 
-add_library(shared_tests OBJECT api/contract_test.cpp api/oracle_test.cpp)
+add_library(shared_tests OBJECT api/cases_test.cpp api/contract_test.cpp api/family_test.cpp api/near_tie_test.cpp
+                                api/oracle_test.cpp support/answering.cpp support/checking.cpp)
 target_link_libraries(shared_tests PRIVATE test_support)
 
 # Plain g++: the CPU back end, and kernels from NVRTC.
-add_test_program(gxx $<TARGET_OBJECTS:shared_tests> support/calls.cpp api/interface_test.cpp cpu/environment_test.cpp
-                 exact/accumulator_test.cpp exact/enclosure_test.cpp)
+add_test_program(gxx $<TARGET_OBJECTS:shared_tests> support/calls.cpp api/interface_test.cpp api/options_test.cpp
+                 api/spelling_test.cpp cpu/environment_test.cpp exact/accumulator_test.cpp exact/enclosure_test.cpp exact/half_test.cpp)
 target_link_libraries(test_gxx PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 
 add_test(NAME examples.tour COMMAND tour)
@@ -34,7 +35,8 @@ target_link_libraries(test_support INTERFACE CUDA::cudart_static)
 target_sources(shared_tests PRIVATE gpu/shape_test.cpp)
 target_sources(test_gxx PRIVATE gpu/kernel_cache_test.cpp gpu/streams_test.cpp)
 
-add_test_program(nvcc $<TARGET_OBJECTS:shared_tests> support/calls.cu gpu/kernels_test.cu gpu/streams_test.cu)
+add_test_program(nvcc $<TARGET_OBJECTS:shared_tests> support/calls.cu api/spelling_test.cu gpu/kernels_test.cu
+                 gpu/streams_test.cu)
 
 # The least helpful caller: fast maths on both sides, and the oldest architecture's PTX.
 add_library(fast_math_calls OBJECT support/calls.cu)

@@ -4,25 +4,47 @@
 #ifdef __CUDACC__
 #define WARPFOLD_INLINE __host__ __device__ __forceinline__
 #define WARPFOLD_DEVICE __device__ __forceinline__
+#define WARPFOLD_FUNCTION __host__ __device__ inline
+#define WARPFOLD_OUT_OF_LINE __host__ __device__ __attribute__((noinline))
 #else
 #define WARPFOLD_INLINE inline __attribute__((always_inline))
+#define WARPFOLD_FUNCTION inline
+#define WARPFOLD_OUT_OF_LINE __attribute__((noinline))
+#endif
+
+#ifdef __CUDA_ARCH__
+#define WARPFOLD_DEVICE_OR_HOST(device, host) (device)
+#else
+#define WARPFOLD_DEVICE_OR_HOST(device, host) (host)
 #endif
 
 namespace warpfold {
 
 // The same types as <cstdint> names on 64-bit Linux.
+using int16 = short;
 using int32 = int;
 using int64 = long;
+using uint8 = unsigned char;
+using uint16 = unsigned short;
 using uint32 = unsigned;
 using uint64 = unsigned long;
 using int128 = __int128_t;
+using uint128 = __uint128_t;
 static_assert(sizeof(int64) == 8, "warpfold needs a 64-bit Linux target");
 
-/// Reserved: an integer reduction gives this value only when its result does not fit.
+template <int Precision>
+struct half_float;
+using float16 = half_float<11>;
+using bfloat16 = half_float<8>;
+
+/// The most elements in one call.
+inline constexpr int64 max_length = int64{1} << 46;
+
+/// Reserved: an integer sum or dot gives this value only when its result does not fit.
 inline constexpr int64 overflowed = -0x7fffffffffffffff - 1;
 
 /// What an asynchronous reduction writes to its optional status argument.
-enum class status : int32 { ok = 0, overflow = 1 };
+enum class status : int32 { ok = 0, overflow = 1, empty = 2 };
 
 template <class... Types>
 struct type_list {
@@ -35,7 +57,11 @@ template <class A>
 inline constexpr bool is_same<A, A> = true;
 
 template <class T>
-inline constexpr bool is_float = is_same<T, float> || is_same<T, double>;
+inline constexpr bool is_half = is_same<T, float16> || is_same<T, bfloat16>;
+template <class T>
+inline constexpr bool is_float = is_half<T> || is_same<T, float> || is_same<T, double>;
+template <class T>
+inline constexpr bool is_integer = is_same<T, int32> || is_same<T, int64>;
 
 template <bool Condition, class Then, class Else>
 struct choice {
@@ -47,6 +73,20 @@ struct choice<false, Then, Else> {
 };
 template <bool Condition, class Then, class Else>
 using choose = typename choice<Condition, Then, Else>::type;
+
+template <int Bytes>
+using signed_of_size = choose<Bytes == 2, int16, choose<Bytes == 4, int32, int64>>;
+template <int Bytes>
+using unsigned_of_size = choose<Bytes == 1, uint8, choose<Bytes == 2, uint16, choose<Bytes == 4, uint32, uint64>>>;
+
+template <int Index, class First, class... Rest>
+WARPFOLD_INLINE auto& nth(First& first, [[maybe_unused]] Rest&... rest) {
+  if constexpr (Index == 0) {
+    return first;
+  } else {
+    return nth<Index - 1>(rest...);
+  }
+}
 
 /// The bytes of `from` as a `To`, cut short or padded with zeros.
 template <class To, class From>
@@ -64,6 +104,21 @@ WARPFOLD_INLINE To copy_bits(const From& from) {
 template <class T>
 WARPFOLD_INLINE constexpr T divide_up(T count, T divisor) {
   return (count + divisor - 1) / divisor;
+}
+
+template <class T>
+WARPFOLD_INLINE constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+WARPFOLD_INLINE constexpr T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
+/// The position of the highest set bit, counted from 1. `x` is not zero.
+WARPFOLD_INLINE int bit_length(uint64 x) {
+  return 64 - WARPFOLD_DEVICE_OR_HOST(__clzll(static_cast<long long>(x)), __builtin_clzl(x));
 }
 
 }  // namespace warpfold

@@ -1,7 +1,7 @@
 // Operations to call inside a kernel of your own.
 #pragma once
 
-#include "warpfold/exact/rounding.hpp"
+#include "warpfold/exact/number.hpp"
 #include "warpfold/gpu/columns.hpp"
 #include "warpfold/gpu/map.hpp"
 #include "warpfold/ops/expression.hpp"
@@ -14,12 +14,19 @@ namespace warpfold {
 template <class T>
 WARPFOLD_DEVICE T block_dot(T a, T b) {
   __shared__ gpu::columns<T> sum;
+  __shared__ T result;
   if (blockDim.y * blockDim.z != 1) __trap();
-  __syncthreads();  // the last call's readers
   sum.clear();
   sum.include(a, b);
   sum.fold();
-  return exact::round_to<T>(sum.total);
+  if (threadIdx.x == 0) {
+    int64* workspace = sum.workspace;
+    const double special = sum.total.non_finite_sum();
+    result = special != 0 ? exact::convert<T>(special)
+                          : exact::round_to<T>(exact::number<exact::solo>::of(&workspace, sum.total));
+  }
+  __syncthreads();
+  return result;
 }
 
 /// out = a − b, shared among the threads of the grid, which all call it. The grid is one-dimensional,
@@ -35,7 +42,9 @@ WARPFOLD_DEVICE void grid_subtract(const T* a, const T* b, T* out, int64 count) 
   args.operands[1] = const_cast<T*>(b);
   args.operands[2] = out;
   const int sizes[] = {sizeof(T), sizeof(T), sizeof(T)};
-  gpu::lay_out(args, count, sizes, 3);
+  args.count = count;
+  args.strides[0] = args.strides[1] = args.strides[2] = 1;
+  gpu::lay_out(args, sizes, 3, 2);
 
   using left = ops::operand<0, T>;
   using right = ops::operand<1, T>;

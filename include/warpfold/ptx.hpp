@@ -15,6 +15,24 @@ WARPFOLD_DEVICE double widen(float x) {
   return wide;
 }
 
+WARPFOLD_DEVICE double widen_float16(uint16 bits) {
+  double wide;
+  asm("cvt.f64.f16 %0, %1;" : "=d"(wide) : "h"(bits));
+  return wide;
+}
+
+WARPFOLD_DEVICE float float16_to_float(uint16 bits) {
+  float wide;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(wide) : "h"(bits));
+  return wide;
+}
+
+WARPFOLD_DEVICE bool at_least(float a, float b) {
+  uint32 holds;
+  asm("{ .reg .pred p; setp.ge.f32 p, %1, %2; selp.u32 %0, 1, 0, p; }" : "=r"(holds) : "f"(a), "f"(b));
+  return holds != 0;
+}
+
 WARPFOLD_DEVICE float narrow(double x) {
   float rounded;
   asm("cvt.rn.f32.f64 %0, %1;" : "=f"(rounded) : "d"(x));
@@ -25,6 +43,13 @@ WARPFOLD_DEVICE float subtract(float a, float b) {
   float difference;
   asm("sub.rn.f32 %0, %1, %2;" : "=f"(difference) : "f"(a), "f"(b));
   return difference;
+}
+
+/// sum += (low, middle, high), in 192 bits. From C++, the carry into the third word triples the instructions.
+WARPFOLD_DEVICE void add_three_words(uint64* sum, uint64 low, uint64 middle, uint64 high) {
+  asm("add.cc.u64 %0, %0, %3; addc.cc.u64 %1, %1, %4; addc.u64 %2, %2, %5;"
+      : "+l"(sum[0]), "+l"(sum[1]), "+l"(sum[2])
+      : "l"(low), "l"(middle), "l"(high));
 }
 
 // Programmatic dependent launch, from sm_90. The launcher asks for it only where these are compiled in.
@@ -85,10 +110,14 @@ WARPFOLD_DEVICE uint64 add_relaxed(uint64* address, uint64 value) {
   return old;
 }
 
-WARPFOLD_DEVICE uint64 add_acquire_release(uint64* address, uint64 value) {
-  uint64 old;
-  asm volatile("atom.acq_rel.gpu.global.add.u64 %0, [%1], %2;" : "=l"(old) : "l"(address), "l"(value) : "memory");
-  return old;
+WARPFOLD_DEVICE void add_release(uint64* address, uint64 value) {
+  asm volatile("red.release.gpu.global.add.u64 [%0], %1;" ::"l"(address), "l"(value) : "memory");
+}
+
+WARPFOLD_DEVICE uint64 load_acquire(const uint64* address) {
+  uint64 value;
+  asm volatile("ld.acquire.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(address) : "memory");
+  return value;
 }
 
 WARPFOLD_DEVICE void raise_relaxed(uint64* address, uint64 floor) {

@@ -18,14 +18,10 @@ const cpu::program& program_for(plan& work) {
 
 }  // namespace
 
-void run(plan& work, view* operands, void* result) {
-  const extent data = check_operands(work.what, operands, std::nullopt);
-  if (data.where.on_gpu()) {
-    gpu::launch_and_wait(work, {}, operands, data, result);
-  } else {
-    program_for(work).run(operands, data.count, result);
-  }
-  check_result(work.what, result);
+void run(plan& work, view* operands, void* result, int64 ddof) {
+  const extent data = check_operands(work.what, operands, ddof, std::nullopt);
+  check_outcome(work.what, data.where.on_gpu() ? gpu::launch_and_wait(work, {}, operands, data, result)
+                                               : program_for(work).run(operands, {data.count, ddof}, result));
 }
 
 }  // namespace warpfold::call

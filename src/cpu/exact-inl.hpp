@@ -11,6 +11,7 @@
 #endif
 
 #include <algorithm>
+#include <cmath>
 
 #include "cpu/lanes-inl.hpp"
 #include "cpu/loops.hpp"
@@ -21,115 +22,104 @@ HWY_BEFORE_NAMESPACE();
 namespace warpfold::cpu::HWY_NAMESPACE {
 
 /// Adds a value, or the product of two.
-template <class... Values>
-void add_term(exact_sum& sum, Values... values) {
-  exact::digit_cutter<32, 32>::cut(sum, static_cast<double>(values)...);
+struct single_terms {
+  exact_sum& sum;
+
+  template <class... Doubles>
+  __attribute__((noinline)) void include(Doubles... values) const {
+    exact::digit_cutter<32, 32>::cut(sum, values...);
+  }
+};
+
+inline constexpr int peel_capacity = 1024;
+/// Peeling takes two vectors a step.
+inline constexpr int peel_granule = 2 * lane_count;
+
+inline double largest_lane(hn::Vec<doubles> x) { return hn::GetLane(hn::MaxOfLanes(doubles{}, x)); }
+
+/// Returns the sum of the terms' leading 41 bits, and leaves the rest. A NaN if a term is too large.
+inline double peel(double* terms, int count, double& largest) {
+  static_assert(peel_capacity <= 1 << 10);
+  using vector = hn::Vec<doubles>;
+  const lanes pivot = broadcast(exact::pivot_for<10>(exact::exponent_field(largest)));
+  vector totals[2] = {hn::Zero(doubles{}), hn::Zero(doubles{})};
+  vector left[2] = {totals[0], totals[0]};
+  for (int i = 0; i < count; i += peel_granule) {
+    for (int half = 0; half < 2; ++half) {
+      double* at = &terms[i + half * lane_count];
+      const vector term = hn::Load(doubles{}, at);
+      const vector leading = exact::leading_part(lanes{term}, pivot).raw;
+      const vector rest = hn::Sub(term, leading);
+      hn::Store(rest, doubles{}, at);
+      totals[half] = hn::Add(totals[half], leading);
+      left[half] = hn::Max(left[half], hn::Abs(rest));
+    }
+  }
+  largest = largest_lane(hn::Max(left[0], left[1]));
+  return hn::GetLane(hn::SumOfLanes(doubles{}, hn::Add(totals[0], totals[1])));
 }
 
-class term_block {
- public:
-  static constexpr int capacity = 1024;
-  /// Peeling takes two vectors a step.
-  static constexpr int granule = 2 * lane_count;
+/// False, with nothing added, if a term is too large or not finite.
+__attribute__((noinline, flatten)) inline bool try_peel(exact_sum& sum, double* terms, int count, double largest) {
+  const single_terms total{sum};
+  for (int round = 0; round < tuning::max_peels; ++round) {
+    const double peeled = peel(terms, count, largest);
+    if (exact::is_nan(peeled)) return false;  // only in the first round
+    total.include(peeled);
+    if (largest == 0) return true;
+  }
+  for (int i = 0; i < count; ++i) {
+    if (terms[i] != 0) total.include(terms[i]);
+  }
+  return true;
+}
 
-  /// False, with nothing added, if the terms cannot be held as doubles or are not all finite.
-  /// `count` is a multiple of the granule, and at most half the capacity.
-  template <class... T>
-  bool try_add(exact_sum& sum, int count, const T*... values) {
-    if (!fill(count, values...)) return false;
-    for (int round = 0; round < tuning::max_peels; ++round) {
-      const double peeled = peel();
-      if (exact::is_nan(peeled)) return false;  // only in the first round
-      add_term(sum, peeled);
-      if (largest_ == 0) return true;
+/// Writes terms of values of type T out as doubles.
+template <class T>
+struct term_writer {
+  double* next;
+  hn::Vec<doubles> largest = hn::Zero(doubles{});
+  hn::Mask<doubles> lost = hn::FirstN(doubles{}, 0);
+
+  void include(const lanes& x) {
+    write(x.raw);
+    largest = hn::Max(largest, hn::Abs(x.raw));
+  }
+
+  /// A product of doubles is its rounded value plus its error, which an FMA gives unless it underflows.
+  void include(const lanes& a, const lanes& b) {
+    const lanes product = multiply(a, b);
+    include(product);
+    if constexpr (is_same<T, double>) {
+      write(hn::MulSub(a.raw, b.raw, product.raw));
+      const auto zero = hn::Zero(doubles{});
+      const auto tiny = hn::Lt(hn::Abs(product.raw), hn::Set(doubles{}, HWY_NATIVE_FMA != 0 ? 0x1p-960 : HUGE_VAL));
+      lost = hn::Or(lost, hn::AndNot(hn::Or(hn::Eq(a.raw, zero), hn::Eq(b.raw, zero)), tiny));
     }
-    for (int i = 0; i < size_; ++i) {
-      if (terms_[i] != 0) add_term(sum, terms_[i]);
-    }
-    return true;
   }
 
  private:
-  using vector = hn::Vec<doubles>;
-
-  static double largest_lane(vector x) { return hn::GetLane(hn::MaxOfLanes(doubles{}, x)); }
-
-  /// Stores `term(i)` for each vector of elements.
-  template <class Term>
-  bool fill_with(int count, const Term& term) {
-    vector largest = hn::Zero(doubles{});
-    for (int i = 0; i < count; i += lane_count) {
-      const vector x = term(i);
-      hn::Store(x, doubles{}, terms_ + i);
-      largest = hn::Max(largest, hn::Abs(x));
-    }
-    size_ = count;
-    largest_ = largest_lane(largest);
-    return true;
+  void write(hn::Vec<doubles> x) {
+    hn::Store(x, doubles{}, next);
+    next += lane_count;
   }
-
-  template <class T>
-  bool fill(int count, const T* x) {
-    return fill_with(count, [&](int i) HWY_ATTR { return load(x + i).raw; });
-  }
-
-  bool fill(int count, const float* a, const float* b) {
-    return fill_with(count, [&](int i) HWY_ATTR { return multiply(load(a + i), load(b + i)).raw; });
-  }
-
-  /// A product is its rounded value plus its error, unless that error underflows.
-  bool fill(int count, const double* a, const double* b) {
-    if constexpr (HWY_NATIVE_FMA == 0) return false;
-    const vector zero = hn::Zero(doubles{});
-    auto underflows = hn::Lt(zero, zero);
-    fill_with(count, [&](int i) HWY_ATTR {
-      const vector x = load(a + i).raw;
-      const vector y = load(b + i).raw;
-      const vector product = hn::Mul(x, y);
-      hn::Store(hn::MulSub(x, y, product), doubles{}, terms_ + count + i);
-      const auto tiny = hn::Lt(hn::Abs(product), hn::Set(doubles{}, 0x1p-960));
-      underflows = hn::Or(underflows, hn::AndNot(hn::Or(hn::Eq(x, zero), hn::Eq(y, zero)), tiny));
-      return product;
-    });
-    size_ = 2 * count;
-    return hn::AllFalse(doubles{}, underflows);
-  }
-
-  /// Returns the sum of the terms' leading 41 bits, and leaves the rest. A NaN if a term is too large.
-  double peel() {
-    static_assert(capacity <= 1 << 10);
-    const lanes pivot{hn::Set(doubles{}, exact::pivot_for<10>(exact::exponent_field(largest_)))};
-    vector totals[2] = {hn::Zero(doubles{}), hn::Zero(doubles{})};
-    vector largest[2] = {totals[0], totals[0]};
-    for (int i = 0; i < size_; i += granule) {
-      for (int half = 0; half < 2; ++half) {
-        double* at = &terms_[i + half * lane_count];
-        const vector term = hn::Load(doubles{}, at);
-        const vector leading = exact::leading_part(lanes{term}, pivot).raw;
-        const vector rest = hn::Sub(term, leading);
-        hn::Store(rest, doubles{}, at);
-        totals[half] = hn::Add(totals[half], leading);
-        largest[half] = hn::Max(largest[half], hn::Abs(rest));
-      }
-    }
-    largest_ = largest_lane(hn::Max(largest[0], largest[1]));
-    return hn::GetLane(hn::SumOfLanes(doubles{}, hn::Add(totals[0], totals[1])));
-  }
-
-  HWY_ALIGN double terms_[capacity];
-  int size_ = 0;
-  double largest_ = 0;
 };
 
-/// Adds `count` values, or products of two. Rounding must be to nearest, and `count` below 2^29.
-template <class... T>
-void add_exactly(exact_sum& sum, int64 count, const T*... values) {
-  term_block block;
-  for (int64 first = 0; first < count; first += term_block::capacity / 2) {
-    const auto size = static_cast<int>(std::min<int64>(count - first, term_block::capacity / 2));
-    const int whole = size - size % term_block::granule;
-    const int added = block.try_add(sum, whole, (values + first)...) ? whole : 0;
-    for (int64 i = first + added; i < first + size; ++i) add_term(sum, values[i]...);
+/// Adds a term of each of `count` elements. Rounding must be to nearest, and `count` below 2^29.
+template <class Term, class T, class... Rest>
+__attribute__((flatten)) void add_exactly(exact_sum& sum, int64 count, const T* first, const Rest*... rest) {
+  HWY_ALIGN double terms[peel_capacity];
+  single_terms total{sum};
+  for (int64 start = 0; start < count; start += peel_capacity / 2) {
+    const int64 end = std::min(count, start + peel_capacity / 2);
+    const int64 whole = end - (end - start) % peel_granule;
+    term_writer<T> writer{terms};
+    for (int64 i = start; i < whole; i += lane_count) Term::add(writer, load(first + i), load(rest + i)...);
+    const bool peeled = hn::AllFalse(doubles{}, writer.lost) &&
+                        try_peel(sum, terms, static_cast<int>(writer.next - terms), largest_lane(writer.largest));
+    for (int64 i = peeled ? whole : start; i < end; ++i) {
+      Term::add(total, exact::widen(bits_view<T>{first}[i]), exact::widen(bits_view<T>{rest}[i])...);
+    }
   }
   sum.carry();
 }

@@ -1,40 +1,84 @@
-// The SIMD loops, compiled once for each instruction set, behind plain function pointers.
+// The SIMD loops, compiled once for each instruction set, and the reducers' endings, behind plain function pointers.
+//
+// Each is found for this CPU's best instruction set, or else std::invalid_argument is thrown.
+// Whoever calls one has set rounding to nearest.
 #pragma once
 
 #include <string_view>
 
 #include "warpfold/call/view.hpp"
 #include "warpfold/exact/accumulator.hpp"
+#include "warpfold/ops/outcome.hpp"
 
 namespace warpfold::cpu {
 
 inline constexpr int max_arity = 3;
 
-/// Room for any reducer's state.
-struct alignas(16) any_state {
-  unsigned char bytes[32];
+/// A caller's elements, read as their bits: they may be of the caller's own type for T.
+template <class T>
+struct bits_view {
+  typedef unsigned_of_size<sizeof(T)> __attribute__((may_alias)) bits;  // NOLINT(modernize-use-using)
+  const T* elements;
+
+  T operator[](int64 index) const { return copy_bits<T>(reinterpret_cast<const bits*>(elements)[index]); }
 };
 
-/// float32 terms are widened, so one accumulator serves both types.
-using exact_sum = exact::accumulator<double>;
-
-// `values` points to an array for each argument. The caller has set rounding to nearest.
-
+/// `values` points to an array for each argument. The output is one of them, or apart from all.
 using function_loop = void (*)(void* out, const void* const* values, int64 count);
 
-struct reducer_loops {
-  void (*start)(any_state& state);
-  void (*fold)(any_state& state, const void* const* values, int64 count);
-  void (*merge)(any_state& state, const any_state& other);
-  bool (*finish)(const any_state& state, void* result);
-  // Null unless the reducer is enclosed.
-  void (*add_exactly)(exact_sum& sum, const void* const* values, int64 count);
-  void (*round)(const exact_sum& sum, void* result);
+function_loop find_function(std::string_view name, const call::dtype* type);
+
+/// These only move elements, so they depend on their size alone.
+struct copy_loops {
+  /// Strides are in elements.
+  void (*copy)(void* to, int64 to_stride, const void* from, int64 from_stride, int64 count);
+  /// Each element that the mask keeps, and `filler` in place of the others. `to` may be `from`.
+  void (*select)(void* to, const void* from, const uint8* mask, const void* filler, int64 count);
+  int64 (*count_kept)(const uint8* mask, int64 count);
 };
 
-// For this CPU's best instruction set. They throw std::invalid_argument if there is no such loop.
+copy_loops find_copies(int element_size);
 
-function_loop find_function(std::string_view name, const call::dtype* type);
-reducer_loops find_reducer(std::string_view name, const call::dtype* type);
+/// Room for any reducer's state. Zeros are the empty one.
+struct any_state {
+  uint64 words[9];
+};
+
+/// Narrower terms are widened, so one accumulator serves every type.
+using exact_sum = exact::accumulator<double>;
+
+/// Up to tuning::direct_block neighbouring elements.
+struct block {
+  const void* values[max_arity];
+  int64 first;  ///< the index of the first in the whole call
+  int64 count;
+  uint64 centre;  ///< the bits of a value
+};
+
+struct fold_loops {
+  void (*fold)(any_state& state, const block& elements);
+  void (*merge)(any_state& state, const any_state& other);
+  /// Whether an element counts the same however often it comes again. If not, the centre counts for nothing.
+  bool ignores_repeats;
+  /// Null unless the fold is centred. `mask` may be null.
+  uint64 (*choose_centre)(const void* samples, const uint8* mask, int count);
+  /// Null unless there is an exact pass.
+  void (*add_exactly)(exact_sum& sum, int term, const block& elements);
+};
+
+fold_loops find_fold(std::string_view reducer, const call::dtype* type);
+
+/// These return nothing that counts unless it is proved, and then they have written `result`.
+struct ending_loops {
+  using verdict = ops::outcome<bool>;
+  verdict (*finish)(const any_state& state, const ops::setting& call, void* result);
+  /// Null unless there is an exact pass.
+  verdict (*from_exact_sums)(int known, const exact_sum* sums, const any_state& first_pass, const ops::setting& call,
+                             void* result);
+  /// Whether the elements must be promoted to double, for a result that is more precise than they are.
+  bool reads_doubles;
+};
+
+ending_loops find_ending(std::string_view reducer, const call::dtype* type, const call::dtype* result);
 
 }  // namespace warpfold::cpu

@@ -2,110 +2,144 @@
 #include "cpu/program.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <mutex>
 
 #include "cpu/threads.hpp"
+#include "warpfold/ops/functions.hpp"
+#include "warpfold/ops/sums.hpp"
 
 namespace warpfold::cpu {
 namespace {
 
-void* element_at(const call::view& operand, int element_size, int64 index) {
-  return static_cast<char*>(operand.data) + index * element_size;
+using role = call::node::role;
+
+call::node as_doubles(const call::node& value) {
+  return {role::apply, &call::dtype_of<double>, ops::promote<double>::name, 0, {value}};
 }
 
 }  // namespace
 
-program::step::step(const call::node& node)
-    : slot(node.slot), element_size(node.type->size), arguments(node.arguments.begin(), node.arguments.end()) {
-  if (node.kind == call::node::role::apply) loop = find_function(node.operation, node.type);
-}
-
-program::program(const call::description& what) : root_(what.root) {
+program::program(const call::description& what) : operands_(what.operands()) {
+  const std::vector<call::node>& arguments = what.root.arguments;
   if (what.reduces()) {
-    reducer_ = find_reducer(what.root.operation, what.root.arguments[0].type);
-    trusts_first_pass_ = reducer_.add_exactly == nullptr || can_round_up();
+    const call::dtype* type = arguments[1].type;
+    ending_ = find_ending(what.root.operation, type, what.root.type);
+    fold_ = find_fold(what.root.operation, ending_.reads_doubles ? &call::dtype_of<double> : type);
+    if (arguments[0].kind != role::everything) mask_.emplace(arguments[0]);
+    for (auto value = arguments.begin() + 1; value != arguments.end(); ++value) {
+      values_.emplace_back(ending_.reads_doubles ? as_doubles(*value) : *value);
+    }
+  } else {
+    values_ = {expression(arguments[0]), expression(arguments[1])};
   }
   // A reducer reads its operands in place, and a store's outermost function writes in place.
-  const std::vector<step>& outermost = what.reduces() ? root_.arguments : root_.arguments[1].arguments;
-  const bool buffers = std::any_of(outermost.begin(), outermost.end(), [](const step& s) { return s.loop != nullptr; });
-  block_ = buffers ? tuning::buffered_block : tuning::direct_block;
+  const std::vector<expression>& outermost = what.reduces() ? values_ : values_[1].arguments();
+  needs_buffers_ = mask_ || !std::all_of(outermost.begin(), outermost.end(), std::mem_fn(&expression::is_operand));
+  int widest = mask_ ? mask_->widest() : 1;
+  for (const expression& value : values_) widest = std::max(widest, value.widest());
+  buffered_block_ = tuning::buffer_bytes / widest;
   for (const call::parameter& parameter : what.parameters) bytes_per_element_ += parameter.type->size;
 }
 
-void program::run(const call::view* operands, int64 count, void* result) const {
+status program::run(const call::view* operands, const ops::setting& call, void* result) const {
   const rounding_scope scope(rounding::nearest);
-  if (reducer_.fold != nullptr) {
-    reduce(operands, count, result);
-  } else {
-    store(operands, count);
-  }
+  if (fold_.fold != nullptr) return reduce(operands, call, result);
+  store(operands, call.count);
+  return status::ok;
 }
 
-/// Calls `use(values)` with one block of each of a step's arguments.
+/// Calls `use(first, count)`.
 template <class Use>
-void program::with_arguments(const step& of, const call::view* operands, int64 first, int64 count, const Use& use) {
-  alignas(64) unsigned char buffers[max_arity][tuning::buffered_block * sizeof(double)];
-  const void* values[max_arity] = {};
-  for (std::size_t i = 0; i < of.arguments.size(); ++i) {
-    const step& argument = of.arguments[i];
-    if (argument.loop != nullptr) apply(argument, operands, first, count, buffers[i]);
-    values[i] =
-        argument.loop != nullptr ? buffers[i] : element_at(operands[argument.slot], argument.element_size, first);
-  }
-  use(values);
+void program::each_block(const call::view* operands, int64 begin, int64 end, const Use& use) const {
+  const bool strided = std::any_of(operands, operands + operands_, [](const auto& x) { return x.strides[0] != 1; });
+  const int64 size = needs_buffers_ || strided ? buffered_block_ : tuning::direct_block;
+  for (int64 first = begin; first < end; first += size) use(first, std::min(size, end - first));
 }
 
-void program::apply(const step& function, const call::view* operands, int64 first, int64 count, void* out) {
-  with_arguments(function, operands, first, count,
-                 [&](const void* const* values) { function.loop(out, values, count); });
-}
-
+/// Evaluates a block, calls `use(block)`, and returns how many elements the mask keeps. The loops know
+/// no masks: each element that is not kept gives way to a value that changes nothing.
 template <class Use>
-void program::each_block(int64 begin, int64 end, const Use& use) const {
-  for (int64 first = begin; first < end; first += block_) use(first, std::min(block_, end - first));
+int64 program::with_kept(const call::view* operands, block elements, const Use& use) const {
+  buffer buffers[max_arity];
+  const uint8* mask = nullptr;
+  int64 kept = elements.count;
+  if (mask_) {
+    mask = static_cast<const uint8*>(mask_->evaluate(operands, elements.first, elements.count, &buffers[max_arity - 1]));
+    kept = mask_->copies().count_kept(mask, elements.count);
+    if (kept == 0) return 0;
+    // Then any repeat comes after the element that it repeats.
+    for (; *mask == 0; ++mask, ++elements.first) --elements.count;
+  }
+  for (std::size_t i = 0; i < values_.size(); ++i) {
+    const void* values = values_[i].evaluate(operands, elements.first, elements.count, &buffers[i]);
+    if (kept < elements.count) {
+      values_[i].copies().select(&buffers[i], values, mask, fold_.ignores_repeats ? values : &elements.centre, elements.count);
+    }
+    elements.values[i] = kept < elements.count ? &buffers[i] : values;
+  }
+  use(elements);
+  return kept;
 }
 
-/// Folds every element into `total`, which holds no elements yet.
+/// Folds every kept element into `total`, which holds none yet, and returns their number.
 template <class Total, class Fold, class Merge>
-void program::fold_all(const call::view* operands, int64 count, Total& total, Fold fold, Merge merge) const {
+int64 program::fold_all(const call::view* operands, int64 count, uint64 centre, Total& total, Fold fold, Merge merge) const {
   const auto fold_range = [&](Total& into, int64 begin, int64 end) {
-    each_block(begin, end, [&](int64 first, int64 size) {
-      with_arguments(root_, operands, first, size, [&](const void* const* values) { fold(into, values, size); });
+    int64 kept = 0;
+    each_block(operands, begin, end, [&](int64 first, int64 size) {
+      kept += with_kept(operands, {{}, first, size, centre}, [&](const block& elements) { fold(into, elements); });
     });
+    return kept;
   };
   const int64 bytes = count * bytes_per_element_;
   const int threads = team_size(bytes);
   if (threads == 1) return fold_range(total, 0, count);
 
-  const Total empty = total;
+  int64 all_kept = 0;
   std::mutex merging;
   share_out(threads, count, bytes, [&](const auto& each_piece) {
-    Total part = empty;
-    each_piece([&](int64 begin, int64 end) { fold_range(part, begin, end); });
+    Total part{};
+    int64 kept = 0;
+    each_piece([&](int64 begin, int64 end) { kept += fold_range(part, begin, end); });
     const std::scoped_lock lock(merging);
     merge(total, part);
+    all_kept += kept;
   });
+  return all_kept;
 }
 
-void program::reduce(const call::view* operands, int64 count, void* result) const {
-  if (trusts_first_pass_) {
-    any_state total;
-    reducer_.start(total);
-    fold_all(operands, count, total, reducer_.fold, reducer_.merge);
-    if (reducer_.finish(total, result)) return;
+uint64 program::choose_centre(const call::view* operands, int64 count) const {
+  if (fold_.choose_centre == nullptr || count == 0) return 0;
+  std::vector<call::view> spaced(operands, operands + operands_);
+  for (call::view& operand : spaced) operand.strides[0] *= ops::sample_gap(count);
+  const auto samples = static_cast<int>(std::min<int64>(count, ops::max_samples));
+  uint64 values[ops::max_samples];
+  uint8 mask[ops::max_samples];
+  return fold_.choose_centre(values_[0].evaluate(spaced.data(), 0, samples, values),
+                             mask_ ? static_cast<const uint8*>(mask_->evaluate(spaced.data(), 0, samples, mask)) : nullptr, samples);
+}
+
+status program::reduce(const call::view* operands, ops::setting call, void* result) const {
+  const int64 count = call.count;
+  any_state total{};
+  call.count = fold_all(operands, count, choose_centre(operands, count), total, fold_.fold, fold_.merge);
+  ending_loops::verdict verdict = ending_.finish(total, call, result);
+
+  exact_sum sums[ops::max_terms];
+  for (int term = 0; !verdict.proved; ++term) {
+    sums[term] = {};
+    fold_all(
+        operands, count, 0, sums[term], [&](exact_sum& sum, const block& elements) { fold_.add_exactly(sum, term, elements); },
+        [](exact_sum& sum, const exact_sum& part) { sum.merge(part); });
+    verdict = ending_.from_exact_sums(term + 1, sums, total, call, result);
   }
-  exact_sum sum{};
-  fold_all(operands, count, sum, reducer_.add_exactly,
-           [](exact_sum& into, const exact_sum& part) { into.merge(part); });
-  reducer_.round(sum, result);
+  return verdict.status;
 }
 
 void program::store(const call::view* operands, int64 count) const {
-  const step& target = root_.arguments[0];
   const auto store_range = [&](int64 begin, int64 end) {
-    each_block(begin, end, [&](int64 first, int64 size) {
-      apply(root_.arguments[1], operands, first, size, element_at(operands[target.slot], target.element_size, first));
-    });
+    each_block(operands, begin, end, [&](int64 first, int64 size) { values_[1].store(values_[0], operands, first, size); });
   };
   const int64 bytes = count * bytes_per_element_;
   const int threads = team_size(bytes);

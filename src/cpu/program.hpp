@@ -1,10 +1,10 @@
-// A description made ready for the CPU: it runs block by block, in cache, over the SIMD loops.
+// A description made ready for the CPU: it runs block by block over the SIMD loops, on several threads.
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "cpu/loops.hpp"
-#include "warpfold/call/description.hpp"
+#include "cpu/expression.hpp"
 
 namespace warpfold::cpu {
 
@@ -12,35 +12,29 @@ class program {
  public:
   explicit program(const call::description& what);
 
-  /// The operands have been checked. `result` is a reduction's.
-  void run(const call::view* operands, int64 count, void* result) const;
+  /// The operands have been checked, and have `call.count` elements. `result` is a reduction's.
+  status run(const call::view* operands, const ops::setting& call, void* result) const;
 
  private:
-  /// A node of the description, with its loop looked up.
-  struct step {
-    explicit step(const call::node& node);
-
-    function_loop loop = nullptr;  ///< an apply's
-    int slot;
-    int element_size;
-    std::vector<step> arguments;
-  };
-
   template <class Use>
-  static void with_arguments(const step& of, const call::view* operands, int64 first, int64 count, const Use& use);
-  static void apply(const step& function, const call::view* operands, int64 first, int64 count, void* out);
-
+  void each_block(const call::view* operands, int64 begin, int64 end, const Use& use) const;
   template <class Use>
-  void each_block(int64 begin, int64 end, const Use& use) const;
+  int64 with_kept(const call::view* operands, block elements, const Use& use) const;
   template <class Total, class Fold, class Merge>
-  void fold_all(const call::view* operands, int64 count, Total& total, Fold fold, Merge merge) const;
-  void reduce(const call::view* operands, int64 count, void* result) const;
+  int64 fold_all(const call::view* operands, int64 count, uint64 centre, Total& total, Fold fold, Merge merge) const;
+  uint64 choose_centre(const call::view* operands, int64 count) const;
+  status reduce(const call::view* operands, ops::setting call, void* result) const;
   void store(const call::view* operands, int64 count) const;
 
-  step root_;
-  reducer_loops reducer_{};  ///< all null for a store
-  bool trusts_first_pass_ = true;
-  int64 block_ = 0;
+  std::vector<expression> values_;  ///< a store's are its target and its expression
+  std::optional<expression> mask_;
+  // All null for a store.
+  fold_loops fold_{};
+  ending_loops ending_{};
+
+  int operands_;
+  bool needs_buffers_ = false;  ///< even if every operand is contiguous
+  int64 buffered_block_ = 0;
   int64 bytes_per_element_ = 0;
 };
 

@@ -13,18 +13,20 @@ inline constexpr int64 bytes_per_thread = 128 << 10;
 inline constexpr int64 dealt_from_bytes = 32 << 20;
 inline constexpr int64 piece_bytes = 2 << 20;
 
-/// Elements of an inner expression held at once, so that a few such blocks stay in the L1 cache.
-inline constexpr int64 buffered_block = 1024;
+/// The values of an inner expression that are held at once, so that a few such blocks stay in the L1 cache.
+inline constexpr int64 buffer_bytes = 8 << 10;
 
 /// Elements in a block that needs no buffer. Its sum starts afresh, which keeps an enclosure tight.
-inline constexpr int64 direct_block = 1 << 18;
+inline constexpr int64 direct_block = 1 << 16;
 
 /// From this length a block is read as two streams, which draw 10% more from main memory than one.
 inline constexpr int64 split_from = 1 << 15;
 
-/// Independent vector states: enough to hide an addition's latency, and few enough for 16 registers.
-template <class T>
-inline constexpr int chains = sizeof(T) == 4 ? 4 : 2;
+// A run of float64 terms shares an anchor, which is `headroom` times their sum of magnitudes when it is
+// chosen. Doubling the run costs the bounds two bits, and doubling the headroom one.
+inline constexpr int64 run_steps = 128;
+inline constexpr int64 probe_steps = 4;
+inline constexpr double headroom = 16;
 
 /// The exact pass peels 41 bits off a block at a time. After this many rounds, scalar code is quicker.
 inline constexpr int max_peels = 8;

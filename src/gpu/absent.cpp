@@ -22,7 +22,7 @@ call::location locate(const void* /*pointer*/, std::optional<stream> /*on*/) { r
 
 // NOLINTBEGIN(readability-named-parameter)
 void launch(call::plan&, stream, const call::view*, call::extent, void*, status*) { refuse(); }
-void launch_and_wait(call::plan&, stream, const call::view*, call::extent, void*) { refuse(); }
+status launch_and_wait(call::plan&, stream, const call::view*, call::extent, void*) { refuse(); }
 CUkern_st* compile(const call::description&) { refuse(); }
 device_memory allocate(const void*, std::size_t, std::size_t) { refuse(); }
 void copy_to_host(void*, const void*, std::size_t) {}

@@ -12,6 +12,6 @@ call::location locate(const void* pointer, std::optional<stream> on);
 // The operands have been checked.
 
 void launch(call::plan& work, stream on, const call::view* operands, call::extent data, void* result, status* status);
-void launch_and_wait(call::plan& work, stream on, const call::view* operands, call::extent data, void* host_result);
+status launch_and_wait(call::plan& work, stream on, const call::view* operands, call::extent data, void* host_result);
 
 }  // namespace warpfold::gpu

@@ -1,5 +1,6 @@
 // The one launcher, for kernels from nvcc and from NVRTC alike.
 #include <cstring>
+#include <numeric>
 #include <utility>
 
 #include "gpu/context.hpp"
@@ -37,18 +38,21 @@ const loaded_kernel& kernel_for(call::plan& work, const context& current) {
 }
 
 kernel_launch prepare(const call::description& what, const loaded_kernel& kernel, const call::view* operands,
-                      int64 count) {
+                      const call::extent& data) {
   kernel_launch made{kernel.function, {}, {}};
+  made.args.count = data.count;
+  made.args.ddof = data.ddof;
   int sizes[max_operands] = {};
   for (int slot = 0; slot < what.operands(); ++slot) {
     made.args.operands[slot] = operands[slot].data;
+    made.args.strides[slot] = operands[slot].strides[0];
     sizes[slot] = what.parameters[slot].type->size;
   }
-  lay_out(made.args, count, sizes, what.operands());
-  const int64 rows = made.args.layout.rows;
+  const int width = lay_out(made.args, sizes, what.operands(), what.reduces() ? 0 : what.inputs());
+  const int bytes = width * std::accumulate(sizes, sizes + what.inputs(), 0);
   made.grid = what.reduces()
-                  ? reduce_shape(rows, what.inputs(), kernel.owner->multiprocessors, kernel.has_hopper_features)
-                  : map_shape(rows);
+                  ? reduce_shape(made.args.layout, bytes, kernel.owner->multiprocessors, kernel.has_hopper_features)
+                  : map_shape(made.args.layout.rows);
   made.args.layout.depth = made.grid.depth;
   return made;
 }
@@ -82,14 +86,14 @@ void launch(call::plan& work, stream on, const call::view* operands, call::exten
   if (data.count == 0 && !work.what.reduces()) return;
   const context_scope scope(data.where);
   const loaded_kernel& kernel = kernel_for(work, scope.get());
-  kernel_launch call = prepare(work.what, kernel, operands, data.count);
+  kernel_launch call = prepare(work.what, kernel, operands, data);
   call.args.result = result;
   call.args.status = status;
   with_scratch(scope.get(), on.handle(), call, [&] { return start_on_stream(call, kernel, on.handle()); });
   stream_may_be_busy = true;
 }
 
-void launch_and_wait(call::plan& work, stream on, const call::view* operands, call::extent data, void* host_result) {
+status launch_and_wait(call::plan& work, stream on, const call::view* operands, call::extent data, void* host_result) {
   const context_scope scope(data.where);
   if (is_capturing(on.handle())) {
     call::refuse(work.what, "a call that waits cannot be captured in a graph; pass a pointer to device memory as out");
@@ -98,11 +102,11 @@ void launch_and_wait(call::plan& work, stream on, const call::view* operands, ca
     launch(work, on, operands, data, nullptr, nullptr);
     synchronize(on);
     stream_may_be_busy = false;
-    return;
+    return status::ok;
   }
 
   const loaded_kernel& kernel = kernel_for(work, scope.get());
-  kernel_launch call = prepare(work.what, kernel, operands, data.count);
+  kernel_launch call = prepare(work.what, kernel, operands, data);
   waiter_pool::loan waiter = scope.get().waiters.borrow();
   waiter->expect(call.args);
   with_scratch(scope.get(), on.handle(), call, [&] {
@@ -111,10 +115,11 @@ void launch_and_wait(call::plan& work, stream on, const call::view* operands, ca
   });
   // If the wait throws, the kernel may yet write to the mailbox, which must then serve no other call.
   gpu::waiter* held = waiter.release();
-  const uint64 bits = held->await(on.handle());
+  const auto [bits, outcome] = held->await(on.handle());
   waiter.reset(held);
   if (!scope.get().shares_managed_memory) synchronize(on);
   std::memcpy(host_result, &bits, work.what.root.type->size);
+  return outcome;
 }
 
 }  // namespace warpfold::gpu

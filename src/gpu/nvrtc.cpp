@@ -53,11 +53,12 @@ std::vector<std::string> options_for(int architecture) {
 std::string type_name(const call::node& node) {
   using role = call::node::role;
   if (node.kind == role::operand) return "ops::operand<" + std::to_string(node.slot) + ", " + node.type->name + ">";
+  if (node.kind == role::everything) return "ops::everything";
   std::string arguments;
   for (const call::node& argument : node.arguments) arguments += (arguments.empty() ? "" : ", ") + type_name(argument);
   if (node.kind == role::store) return "ops::store<" + arguments + ">";
-  return (node.kind == role::apply ? "ops::apply<ops::" : "ops::reduce<ops::") + node.operation + ", " + arguments +
-         ">";
+  if (node.kind == role::apply) return "ops::apply<ops::" + node.operation + ", " + arguments + ">";
+  return "ops::reduce<ops::" + node.operation + ", " + node.type->name + ", " + arguments + ">";
 }
 
 std::string compiler_log(nvrtcProgram program) {

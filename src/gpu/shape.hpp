@@ -22,11 +22,13 @@ inline shape map_shape(int64 rows) {
   return {shape::team::independent, static_cast<uint32>(blocks), tuning::map_threads, 1};
 }
 
-inline shape reduce_shape(int64 rows, int inputs, int multiprocessors, bool has_clusters) {
+/// `input_bytes` is the size of a packet of all the inputs.
+inline shape reduce_shape(const layout& layout, int input_bytes, int multiprocessors, bool has_clusters) {
   using team = shape::team;
-  const int64 bytes = rows * inputs * warp_size * packet_bytes;
-  const int usual = tuning::usual_depth(inputs);
-  const int deepest = tuning::max_depth(inputs);
+  const int64 rows = layout.rows;
+  const int64 bytes = rows * warp_size * input_bytes;
+  const int usual = tuning::usual_depth(input_bytes);
+  const int deepest = tuning::max_depth(input_bytes);
   // The depth at which a grid takes all the rows in one round.
   const auto depth_for = [&](int64 blocks, int threads) {
     return divide_up(std::max<int64>(rows, 1), blocks * (threads / warp_size));
@@ -40,7 +42,7 @@ inline shape reduce_shape(int64 rows, int inputs, int multiprocessors, bool has_
     return small_grid(team::cluster, tuning::cluster_blocks, tuning::small_threads);
   }
   for (const int threads : {tuning::small_threads, tuning::medium_threads}) {
-    if (depth_for(1, threads) <= deepest) return small_grid(team::independent, 1, threads);
+    if (depth_for(1, threads) <= deepest && threads >= layout.loose) return small_grid(team::independent, 1, threads);
   }
 
   // At most a block for each multiprocessor: fewer posts for the leader, and no second wave.

@@ -47,7 +47,7 @@ CUresult waiter::make_graph(const CUDA_KERNEL_NODE_PARAMS& kernel, bool clustere
   return outcome;
 }
 
-uint64 waiter::await(cudaStream_t stream) const {
+std::pair<uint64, status> waiter::await(cudaStream_t stream) const {
   using clock = std::chrono::steady_clock;
   using std::chrono::microseconds;
   constexpr int polls_per_look = 256;
@@ -60,7 +60,9 @@ uint64 waiter::await(cudaStream_t stream) const {
     for (int poll = 0; poll < polls_per_look; ++poll) {
       const uint64 low = __atomic_load_n(&box_->words[0], __ATOMIC_ACQUIRE);
       const uint64 high = __atomic_load_n(&box_->words[1], __ATOMIC_ACQUIRE);
-      if ((low & high & mailbox::filled) != 0) return high << 32 | static_cast<uint32>(low);
+      if ((low & high & mailbox::filled) != 0) {
+        return {high << 32 | static_cast<uint32>(low), static_cast<status>(low >> mailbox::status_shift)};
+      }
     }
     if (drained) throw cuda_error("warpfold: the kernel ended without a result");
     const clock::duration waited = clock::now() - start;

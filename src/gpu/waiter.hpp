@@ -24,8 +24,8 @@ class waiter {
 
   CUresult start_as_graph(kernel_launch& launch, cudaStream_t stream);
 
-  /// The result's bits. Throws if the stream fails.
-  [[nodiscard]] uint64 await(cudaStream_t stream) const;
+  /// The result's bits and status. Throws if the stream fails.
+  [[nodiscard]] std::pair<uint64, status> await(cudaStream_t stream) const;
 
  private:
   struct kept_graph {

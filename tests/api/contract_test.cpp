@@ -151,7 +151,10 @@ TEST_P(contract, an_integer_dot_never_wraps) {
   constexpr int low = std::numeric_limits<int>::min();
   constexpr int high = std::numeric_limits<int>::max();
   const auto dot = [](const std::vector<int>& a, const std::vector<int>& b) {
-    return integer_dot(GetParam(), placed(GetParam(), a).in(), placed(GetParam(), b).in());
+    const auto size = static_cast<long>(a.size());
+    const answer made = reduce(GetParam(), {reduction::dot, int32}, {placed(GetParam(), a).in().data(), size, 1},
+                               {placed(GetParam(), b).in().data(), size, 1});
+    return made.failed == answer::failure::overflow ? warpfold::overflowed : static_cast<long>(made.bits);
   };
   EXPECT_EQ(dot({low, low, 1}, {low, low, -1}), std::numeric_limits<long>::max());
   EXPECT_EQ(dot({low, low}, {low, low}), warpfold::overflowed);

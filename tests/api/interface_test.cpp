@@ -62,7 +62,40 @@ struct strided_range {
 };
 
 TEST(interface, a_strided_range_is_not_mistaken_for_a_contiguous_one) {
-  EXPECT_EQ(refusal([] { return wf::sum(strided_range{floats(8)}); }), "warpfold::sum: x must be a contiguous vector");
+  EXPECT_EQ(wf::sum(strided_range{floats{1, 10, 2, 20, 3, 30}}), 6);
+}
+
+/// The left 2 × 2 block of a 2 × 3 matrix.
+struct block_range {
+  struct iterator {
+    const float* first;
+    const float& operator[](long index) const { return first[index / 2 * 3 + index % 2]; }
+  };
+  float all[6];
+
+  [[nodiscard]] const float* data() const { return all; }
+  [[nodiscard]] static std::size_t size() { return 4; }
+  [[nodiscard]] iterator begin() const { return {all}; }
+};
+
+TEST(interface, an_impossible_view_is_refused) {
+  const floats x(4);
+  EXPECT_EQ(refusal([] { return wf::sum(block_range{}); }), "warpfold::sum: x must be a vector of evenly spaced elements");
+  EXPECT_EQ(refusal([&] { return wf::mean(wf::strided(x.data(), 4, -(1L << 60))); }),
+            "warpfold::mean: x has the impossible stride -1152921504606846976");
+  EXPECT_EQ(refusal([&] { return wf::norm(wf::strided(x.data(), (1L << 46) + 1, 0)); }),
+            "warpfold::norm: x has 70368744177665 elements; expected at most 2^46");
+}
+
+TEST(interface, a_strided_output_may_interleave_with_an_input_but_not_share_elements) {
+  floats x{1, 10, 2, 20, 3, 30};
+  const auto column = [&](int first, int stride) { return wf::strided(x.data() + first, 3, stride); };
+  EXPECT_EQ(refusal([&] { wf::subtract(column(0, 1), column(0, 1), column(5, 0)); }),
+            "warpfold::subtract: out has stride 0; expected a place for each element");
+  EXPECT_THROW(wf::subtract(column(0, 2), column(0, 2), column(4, -2)), std::invalid_argument);
+  EXPECT_THROW(wf::subtract(column(1, 2), column(2, 0), column(0, 2)), std::invalid_argument);
+  wf::subtract(column(1, 2), column(0, 2), column(0, 2));
+  EXPECT_EQ(x, (floats{9, 10, 18, 20, 27, 30}));
 }
 
 TEST(interface, a_partial_overlap_is_refused_and_nothing_is_written) {
@@ -89,7 +122,7 @@ void expect_nested_expression_is_exact() {
   using a = wf::ops::operand<0, float>;
   using b = wf::ops::operand<1, float>;
   using difference = wf::ops::apply<wf::ops::subtract, a, b>;
-  using work = wf::ops::reduce<wf::ops::dot, wf::ops::apply<wf::ops::subtract, difference, a>, difference>;
+  using work = wf::ops::reduce<wf::ops::dot, float, wf::ops::everything, wf::ops::apply<wf::ops::subtract, difference, a>, difference>;
   const wf::call::dtype* type = &wf::call::dtype_of<float>;
   static wf::call::plan plan({"nested", {{"a", type}, {"b", type}}, wf::call::describe(work{}), false},
                              wf::gpu::compile);

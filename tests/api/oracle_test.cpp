@@ -1,6 +1,4 @@
-// Generated inputs against the oracle, bit for bit, by every route.
-#include <set>
-
+// Generated inputs of every length and alignment against the oracle, bit for bit, by every route.
 #include "support/placed.hpp"
 
 namespace support {
@@ -30,6 +28,26 @@ TEST_P(generated, every_misalignment) {
       }
     }
   });
+}
+
+TEST_P(generated, subtract_takes_any_strides) {
+  const long strides[] = {1, -1, 3, -2, 0};
+  constexpr long n = 5003;
+  const vectors<float> data = generator<float>(23).ordinary(3 * n);
+  placed<float> inputs[] = {{GetParam(), data.a}, {GetParam(), data.b}};
+  const auto view = [](auto* first, long stride) { return warpfold::strided(first + (stride < 0 ? (1 - n) * stride : 0), n, stride); };
+  for (int round = 0; round < 100; ++round) {
+    const long steps[] = {strides[round % 5], strides[round / 5 % 5], strides[round / 25]};
+    std::vector<float> expected(3 * n, 77);
+    placed<float> out(GetParam(), expected);
+    calls<float>::subtract(GetParam(), view(inputs[0].in().data(), steps[0]), view(inputs[1].in().data(), steps[1]),
+                           view(out.out().data(), steps[2]));
+    for (long i = 0; i < n; ++i) {
+      view(expected.data(), steps[2]).data()[i * steps[2]] = view(data.a.data(), steps[0]).data()[i * steps[0]] -
+                                                             view(data.b.data(), steps[1]).data()[i * steps[1]];
+    }
+    ASSERT_TRUE(same_elements(out.read(), expected)) << testing::PrintToString(steps);
+  }
 }
 
 TEST_P(generated, hard_cases) {
@@ -63,7 +81,7 @@ TEST_P(generated, at_the_limit_of_the_first_pass) {
     using T = decltype(type);
     generator<T> make(21);
     for (int round = 0; round < 400 && !HasFailure(); ++round) {
-      const int base = round % 4 != 0 ? 0 : generator<T>::highest - make.between(70, 20 + generator<T>::highest);
+      const int base = round % 4 != 0 ? 0 : make.highest - make.between(70, 20 + make.highest);
       const int n = make.between(3, round % 40 == 1 ? 50'000 : 3000);
       const int excess = make.between(std::numeric_limits<T>::digits / 4, std::numeric_limits<T>::digits);
       expect_exact(GetParam(), make.hidden(make.spread(3, base - 4, base), n, base - 20, base + excess));
@@ -83,27 +101,6 @@ TEST_P(generated, one_digit_many_times) {
       expect_exact(GetParam(), data);
     }
   });
-}
-
-TEST_P(generated, integer_dot) {
-  std::mt19937 engine(5);
-  std::vector<int> lengths(301);
-  std::iota(lengths.begin(), lengths.end(), 0);
-  lengths.insert(lengths.end(), {1023, 4096, 16384, 32769, 131072, 1'000'003});
-  std::set<bool> overflow_seen;
-  for (const int n : lengths) {
-    std::vector<int> a(n);
-    std::vector<int> b(n);
-    const int shift = n > 300 ? 6 : n % 4;
-    for (int& value : a) value = static_cast<int>(engine()) >> shift;
-    for (int& value : b) value = static_cast<int>(engine()) >> shift;
-    const std::optional<long> expected = oracle::integer_dot(a, b);
-    overflow_seen.insert(!expected);
-    ASSERT_EQ(integer_dot(GetParam(), placed(GetParam(), a, n % 3).in(), placed(GetParam(), b, n % 5).in()),
-              expected.value_or(warpfold::overflowed))
-        << n << " elements";
-  }
-  EXPECT_EQ(overflow_seen.size(), 2);
 }
 
 }  // namespace

@@ -14,36 +14,37 @@
 
 #include "cpu/program.hpp"
 #include "cpu/tuning.hpp"
-#include "support/placed.hpp"
+#include "support/answering.hpp"
+#include "support/checking.hpp"
 #include "warpfold/warpfold.hpp"
 
 namespace support {
 namespace {
 
-/// Runs an operation through a new program, which looks its loops up afresh.
-template <class Reducer, class T, int... Slot>
-T reduce_afresh(const vectors<T>& data) {
-  const wf::cpu::program program(wf::call::reduction_of<Reducer, wf::ops::operand<Slot, T>...>::shared_plan().what);
-  const wf::call::view operands[] = {wf::call::view_of(data.a), wf::call::view_of(data.b)};
-  T result{};
-  program.run(operands, static_cast<long>(data.a.size()), &result);
-  return result;
-}
-
 TEST(cpu, every_instruction_set_gives_the_same_bits) {
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
-    for_both_floats([](auto type) {
-      using T = decltype(type);
-      generator<T> make(12);
-      for (int round = 0; round < 600 && !HasFailure(); ++round) {
-        const vectors<T> data = make.any(make.between(1, round % 10 == 0 ? 3000 : 100));
-        EXPECT_EQ(exactly(reduce_afresh<wf::ops::dot, T, 0, 1>(data)), exactly(oracle::dot(data.a, data.b)));
-        EXPECT_EQ(exactly(reduce_afresh<wf::ops::sum, T, 0>(data)), exactly(oracle::sum(data.a)));
-        EXPECT_EQ(exactly(reduce_afresh<wf::ops::min, T, 0>(data)), exactly(oracle::min(data.a)));
+    for (const type& of : all_types) {
+      any_data make(12, of);
+      for (int round = 0; round < 200 && !HasFailure(); ++round) {
+        const vectors<real> data = make(make.between(1, round % 10 == 0 ? 5000 : 300));
+        const bool masked = round % 4 == 0;
+        const reals mask = masked ? make.mask(data.a.size()) : reals{};
+        const stored_array stored[] = {{route::cpu, of, data.a}, {route::cpu, of, data.b}, {route::cpu, byte, mask}};
+        oracle::elements right(of, data.a, data.b, mask);
+        for (request what : requests_for(of)) {
+          if (round % 8 == 1 && what.kind < reduction::argmin) what.result = float64;
+          const wf::call::view operands[] = {wf::call::view_of(stored[0].view()),
+                                             wf::call::view_of(stored[is_binary(what.kind) ? 1 : 2].view()),
+                                             wf::call::view_of(stored[2].view())};
+          // A new program looks its loops up afresh.
+          unsigned long bits = 0;
+          wf::cpu::program(describe(what, masked)).run(operands, {stored[0].view().size(), 0}, &bits);
+          EXPECT_EQ(bits, right.reduce(what).bits) << what.name() << ", round " << round;
+        }
       }
-    });
+    }
   }
   hwy::SetSupportedTargetsForTest(0);
 }
@@ -55,6 +56,8 @@ TEST(cpu, every_thread_count_gives_the_same_bits) {
     omp_set_num_threads(threads);
     expect_exact(route::cpu, make.ordinary(120'001));
     expect_exact(route::cpu, make.cancelling(120'001));
+    trial(route::cpu, float32, generator<real>(threads, float32).clustered(250'001)).expect_all_exact();
+    EXPECT_EQ(wf::argmax(std::vector<float>(1'000'000, 1)), 0);
   }
   omp_set_num_threads(usual);
 }
@@ -130,21 +133,42 @@ TEST(cpu, a_forked_child_can_use_threads) {
   EXPECT_EQ(outcome, 0);
 }
 
+/// Ones, as one megabyte mapped over and over. Only the pages that are written take memory.
+template <class T>
+class many_ones {
+ public:
+  explicit many_ones(long count) : bytes_(wf::divide_up<long>(count * sizeof(T), piece) * piece), all(reserve(), count) {
+    const std::vector<T> ones(piece / sizeof(T), 1);
+    const int file = memfd_create("ones", 0);
+    EXPECT_EQ(write(file, ones.data(), piece), piece);
+    for (long at = 0; at < bytes_; at += piece) {
+      char* place = reinterpret_cast<char*>(all.data()) + at;
+      EXPECT_EQ(mmap(place, piece, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, file, 0), place);
+    }
+    close(file);
+  }
+  ~many_ones() { munmap(all.data(), bytes_); }
+
+ private:
+  static constexpr long piece = 1 << 20;
+  [[nodiscard]] T* reserve() const {
+    return static_cast<T*>(mmap(nullptr, bytes_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  }
+  long bytes_;
+
+ public:
+  const wf::span<T> all;
+};
+
 TEST(cpu, the_dot_of_2_to_the_30_ones_keeps_growing) {
-  // One megabyte of ones, mapped over and over.
-  constexpr long piece = 1 << 20;
-  constexpr long count = 1L << 30;
-  const std::vector<float> ones(piece / sizeof(float), 1);
-  const int file = memfd_create("ones", 0);
-  ASSERT_EQ(write(file, ones.data(), piece), piece);
-  auto* all =
-      static_cast<char*>(mmap(nullptr, 4 * count, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
-  for (long at = 0; at < 4 * count; at += piece)
-    ASSERT_EQ(mmap(all + at, piece, PROT_READ, MAP_SHARED | MAP_FIXED, file, 0), all + at);
-  const wf::span x(reinterpret_cast<const float*>(all), count);
-  EXPECT_EQ(wf::dot(x, x), 0x1p30F);
-  munmap(all, 4 * count);
-  close(file);
+  const many_ones<float> x(1L << 30);
+  EXPECT_EQ(wf::dot(x.all, x.all), 0x1p30F);
+}
+
+TEST(cpu, an_index_past_2_to_the_32) {
+  const many_ones<wf::bfloat16> x((1L << 32) + 5);
+  x.all.data()[(1L << 32) + 1] = 2;
+  EXPECT_EQ(wf::argmax(x.all), 4'294'967'297);
 }
 
 }  // namespace

@@ -1,11 +1,19 @@
 // The long accumulator, in each shape of digit that a back end uses.
 #include "support/placed.hpp"
-#include "warpfold/exact/rounding.hpp"
+#include "warpfold/exact/number.hpp"
 
 namespace support {
 namespace {
 
 namespace exact = warpfold::exact;
+
+template <class T>
+T rounded(const exact::accumulator<T>& sum) {
+  if (sum.non_finite_sum() != 0) return exact::convert<T>(sum.non_finite_sum());
+  std::vector<long> workspace(exact::workspace_words(sum.digit_limbs));
+  long* unused = workspace.data();
+  return exact::round_to<T>(exact::number<exact::solo>::of(&unused, sum));
+}
 
 /// Adds digits straight to their limbs, and checks what a narrow cell relies on.
 template <class T, int Spacing, int DigitBits>
@@ -34,8 +42,8 @@ void expect_any_split_is_exact() {
       table::cutter::cut(values, data.a[i]);
     }
     products[0].sum.merge(products[1].sum);
-    ASSERT_EQ(exactly(exact::round_to<T>(products[0].sum)), exactly(oracle::dot(data.a, data.b))) << "round " << round;
-    ASSERT_EQ(exactly(exact::round_to<T>(values.sum)), exactly(oracle::sum(data.a))) << "round " << round;
+    ASSERT_EQ(exactly(rounded(products[0].sum)), exactly(oracle::dot(data.a, data.b))) << "round " << round;
+    ASSERT_EQ(exactly(rounded(values.sum)), exactly(oracle::sum(data.a))) << "round " << round;
   }
 }
 
@@ -56,10 +64,10 @@ TEST(accumulator, holds_2_to_the_63_of_the_largest_products) {
       return sum;
     };
     exact::accumulator<T> sum = many(-largest);
-    EXPECT_EQ(exact::round_to<T>(sum), -std::numeric_limits<T>::infinity());
+    EXPECT_EQ(rounded(sum), -std::numeric_limits<T>::infinity());
     exact::digit_cutter<32, 32>::cut(sum, T{3});
     sum.merge(many(largest));
-    EXPECT_EQ(exact::round_to<T>(sum), 3);
+    EXPECT_EQ(rounded(sum), 3);
   });
 }
 

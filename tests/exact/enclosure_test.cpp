@@ -1,20 +1,28 @@
 // The first pass on the CPU: its bounds hold, it settles ordinary data, and it gives up on the rest.
 #include "cpu/loops.hpp"
+#include "support/answering.hpp"
 #include "support/placed.hpp"
 
 namespace support {
 namespace {
 
-/// The first pass's dot, if it proves one.
+namespace wf = warpfold;
+
+/// Whether the first pass proves a result, which it then writes.
+bool first_pass_proves(const request& what, const void* a, const void* b, long count, void* result) {
+  const wf::call::node root = describe(what, false).root;
+  const auto loops = wf::cpu::find_fold(root.operation, root.arguments[1].type);
+  const auto samples = static_cast<int>(std::min<long>(count, 32));
+  wf::cpu::any_state state{};
+  loops.fold(state, {{a, b}, 0, count, loops.choose_centre != nullptr ? loops.choose_centre(a, nullptr, samples) : 0});
+  return wf::cpu::find_ending(root.operation, root.arguments[1].type, root.type).finish(state, {count, 0}, result).proved;
+}
+
 template <class T>
-std::optional<T> first_pass(const vectors<T>& data) {
-  const auto loops = warpfold::cpu::find_reducer("dot", &warpfold::call::dtype_of<T>);
-  const void* values[] = {data.a.data(), data.b.data()};
-  warpfold::cpu::any_state state{};
-  loops.start(state);
-  loops.fold(state, values, static_cast<long>(data.a.size()));
+std::optional<T> first_pass(const vectors<T>& data, reduction kind = reduction::dot) {
   T result{};
-  return loops.finish(state, &result) ? std::optional(result) : std::nullopt;
+  const bool proved = first_pass_proves({kind, type_of<T>}, data.a.data(), data.b.data(), static_cast<long>(data.a.size()), &result);
+  return proved ? std::optional(result) : std::nullopt;
 }
 
 TEST(enclosure, settles_ordinary_data_exact_ties_and_exact_zeros) {
@@ -27,6 +35,33 @@ TEST(enclosure, settles_ordinary_data_exact_ties_and_exact_zeros) {
     }
     EXPECT_EQ(first_pass<T>({{1, std::numeric_limits<T>::epsilon() / 2}, {1, 1}}), 1);
     EXPECT_EQ(first_pass<T>({{3, -3}, {1, 1}}), 0);
+  });
+}
+
+TEST(enclosure, settles_the_awkward_kinds_of_ordinary_data) {
+  for_both_floats([](auto type) {
+    using T = decltype(type);
+    generator<T> make(22);
+    const auto changed = [&](const auto& change) {
+      vectors<T> data = make.ordinary(5001);
+      for (T& x : data.a) x = change(x);
+      return data;
+    };
+    const T large = 0.01 / std::numeric_limits<T>::epsilon();
+    const T nan = std::numeric_limits<T>::quiet_NaN();
+    const vectors<T> kinds[] = {changed([](T x) { return x; }),
+                                changed([&](T x) { return x + large; }),
+                                changed([](T x) { return x + 300; }),
+                                changed([](T) { return T{0.1}; }),
+                                changed([](T) { return T{0}; }),
+                                changed([&](T x) { return make.between(0, 500) == 0 ? x : 0; }),
+                                changed([&](T x) { return make.between(0, 500) == 0 ? nan : x; }),
+                                make.integers(5001)};
+    for (const reduction kind : {reduction::mean, reduction::var, reduction::std, reduction::norm_2, reduction::cosine}) {
+      for (const vectors<T>& data : kinds) {
+        EXPECT_TRUE(first_pass(data, kind)) << request(kind, type_of<T>).name() << ", kind " << &data - kinds;
+      }
+    }
   });
 }
 
@@ -46,7 +81,7 @@ TEST(enclosure, is_right_whenever_it_decides) {
     int decided = 0;
     constexpr int rounds = 20'000;
     for (int round = 0; round < rounds; ++round) {
-      const int base = round % 2 == 0 ? 0 : make.between(generator<T>::lowest / 2, generator<T>::highest / 2 - 20);
+      const int base = round % 2 == 0 ? 0 : make.between(make.lowest / 2, make.highest / 2 - 20);
       const int excess = base + make.between(0, std::numeric_limits<T>::digits);
       const auto data = make.hidden(make.spread(3, base - 4, base), make.between(3, 70), base - 20, excess);
       if (const auto result = first_pass(data)) {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "gpu/nvrtc.hpp"
+#include "support/answering.hpp"
 #include "support/bits.hpp"
 #include "warpfold/warpfold.hpp"
 
@@ -16,12 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 namespace gpu = wf::gpu;
 
-template <class Reducer, class T, int... Slot>
-const wf::call::description& description() {
-  return wf::call::reduction_of<Reducer, wf::ops::operand<Slot, T>...>::shared_plan().what;
-}
-
-const wf::call::description& small_kernel() { return description<wf::ops::min, float, 0>(); }
+wf::call::description small_kernel() { return describe({reduction::min, float32}, false); }
 
 /// Runs `work` in a child process, whose exit status is 0 if it returns true.
 template <class Work>
@@ -139,12 +135,12 @@ TEST_F(kernel_cache, eight_processes_share_it) {
 
 TEST_F(kernel_cache, the_key_covers_kernel_headers_compiler_options_and_architecture) {
   const std::string key = gpu::cache_key(small_kernel(), 90);
-  for (const char* part : {"ops::reduce<ops::min, ops::operand<0, float>>", gpu::device_headers().sha256, "nvrtc 1",
+  for (const char* part : {"ops::reduce<ops::min, float, ops::everything, ops::operand<0, float>>", gpu::device_headers().sha256, "nvrtc 1",
                            "--std=c++17", "sm_90"}) {
     EXPECT_NE(key.find(part), std::string::npos) << part;
   }
   EXPECT_NE(key, gpu::cache_key(small_kernel(), 80));
-  EXPECT_NE(key, (gpu::cache_key(description<wf::ops::min, double, 0>(), 90)));
+  EXPECT_NE(key, gpu::cache_key(describe({reduction::min, float64}, false), 90));
 }
 
 TEST_F(kernel_cache, the_folder_follows_the_environment) {
@@ -161,8 +157,12 @@ TEST_F(kernel_cache, the_folder_follows_the_environment) {
 
 TEST_F(kernel_cache, kernels_compile_for_each_generation) {
   for (const int architecture : {75, 80, 89, 90, 100, 120}) {
-    const auto code = gpu::find_or_compile(description<wf::ops::dot, float, 0, 1>(), architecture, cache());
-    EXPECT_EQ(code.cubin.substr(1, 3), "ELF") << architecture;
+    // Between them they have every kind of state, and the largest needs of shared memory.
+    for (const request& what : {request{reduction::cosine, float64}, request{reduction::std, float16},
+                               request{reduction::mean, int64}, request{reduction::argmax, bfloat16}}) {
+      const auto code = gpu::find_or_compile(describe(what, true), architecture, cache());
+      EXPECT_EQ(code.cubin.substr(1, 3), "ELF") << architecture;
+    }
   }
   const std::string message =
       message_of<wf::cuda_error>([&] { return gpu::find_or_compile(small_kernel(), 10, cache()); });

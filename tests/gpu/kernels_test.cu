@@ -15,10 +15,12 @@ namespace {
 
 /// A dot whose first pass proves no finite result, so that only the exact pass can give one.
 struct doubting_dot : wf::ops::dot {
-  template <class T>
-  struct over : wf::ops::float_sum<T> {
-    static WARPFOLD_INLINE bool finish(const wf::exact::enclosure<T>& total, T& out) {
-      return wf::exact::try_round(total, out) && total.settles_non_finite && !wf::exact::is_finite(out);
+  template <class T, class Result>
+  struct ending : wf::ops::dot::ending<T, Result> {
+    template <class Bounds>
+    static WARPFOLD_INLINE Bounds estimate(const wf::ops::several<Bounds, 1>& sums, const wf::ops::setting& /*call*/) {
+      const bool finite = wf::exact::is_finite(leading_value(sums.each[0]));
+      return finite ? wf::exact::enclose<Bounds>(0, wf::exact::unbounded()) : sums.each[0];
     }
   };
 };
@@ -37,28 +39,47 @@ TEST_F(kernels, the_exact_pass_alone_is_right_in_every_kind_of_grid) {
     for (const int n : {0, 1, 200, 3000, 15'000, 100'000}) {
       for (int round = 0; round < 6; ++round) {
         const problem<T> known(make.any(n));
-        const T result = wf::call::reduction_of<doubting_dot, left<T>, right<T>>::after({}, known.a, known.b);
+        const T result = wf::call::binary_reduction<doubting_dot>{}(known.a, known.b);
         EXPECT_EQ(exactly(result), exactly(known.dot)) << n;
       }
     }
   });
 }
 
-/// Only the exact pass touches the counter of claims.
-TEST_F(kernels, the_exact_pass_runs_on_cancelling_data_and_not_on_ordinary_data) {
-  for (const unsigned seed : {0, 1}) {
-    problem<float> known(seed, 100'000);
-    wf::device_array<gpu::scratch> scratch(1);
-    wf::device_array<float> out(1);
-    gpu::arguments args{{}, out.data(), false, nullptr, scratch.data(), nullptr, {known.a.data(), known.b.data()}};
-    const int sizes[] = {4, 4};
-    gpu::lay_out(args, 100'000, sizes, 2);
-    args.layout.depth = 2;
-    gpu::reduce_kernel<wf::type_list<left<float>, right<float>>,
-                       wf::ops::reduce<wf::ops::dot, left<float>, right<float>>><<<20, 256>>>(args);
-    EXPECT_EQ(out.to_vector()[0], known.dot);
-    EXPECT_EQ(scratch.to_vector()[0].claims != 0, seed == 1);
-  }
+/// How many terms a grid sums again. Only that touches a round's counter of claims.
+template <class Reducer, class T, class... Inputs>
+int exact_rounds(const vectors<T>& data) {
+  wf::device_array<T> a(data.a);
+  wf::device_array<T> b(data.b);
+  wf::device_array<gpu::scratch> scratch(1);
+  wf::device_array<T> out(1);
+  const auto count = static_cast<long>(data.a.size());
+  gpu::arguments args{{}, out.data(), false, nullptr, scratch.data(), nullptr, {a.data(), b.data()}, count, 0, {1, 1}};
+  const int sizes[] = {sizeof(T), sizeof(T)};
+  gpu::lay_out(args, sizes, 2, 0);
+  args.layout.depth = 2;
+  gpu::reduce_kernel<wf::type_list<Inputs...>, wf::ops::reduce<Reducer, T, wf::ops::everything, Inputs...>><<<20, 256>>>(args);
+  const gpu::scratch used = scratch.to_vector()[0];
+  return static_cast<int>(std::count_if(std::begin(used.rounds), std::end(used.rounds), [](auto& round) { return round.claims != 0; }));
+}
+
+TEST_F(kernels, the_exact_pass_runs_only_for_the_terms_that_need_it) {
+  for_both_floats([](auto type) {
+    using T = decltype(type);
+    const auto cosine = exact_rounds<wf::ops::cosine, T, left<T>, right<T>>;
+    const auto variance = exact_rounds<wf::ops::variance, T, left<T>>;
+    generator<T> make(24);
+    vectors<T> data = make.ordinary(100'001);
+    EXPECT_EQ(cosine(data), 0);
+    EXPECT_EQ(variance(data), 0);
+    for (T& x : data.a) x += T{0.01} / std::numeric_limits<T>::epsilon();
+    EXPECT_EQ(variance(data), 0);
+    data.a[777] = std::numeric_limits<T>::quiet_NaN();
+    EXPECT_EQ(variance(data), 0);
+    EXPECT_EQ(cosine(data), 0);
+    EXPECT_EQ(cosine(make.hidden({}, 100'000, -60, 2)), 1);
+  });
+  EXPECT_EQ((exact_rounds<wf::ops::cosine, double, left<double>, right<double>>(generator<double>(25).spread(100'000, -900, 900))), 3);
 }
 
 TEST_F(kernels, thrust_containers_are_ranges) {
@@ -134,12 +155,20 @@ TEST_F(crowded, calls_finish_while_a_long_kernel_holds_most_multiprocessors) {
       EXPECT_EQ(wf::sum(stream.handle, wf::span(reinterpret_cast<decltype(known.dot)*>(out.data()), 1)), known.dot);
     }
   };
+  // Its exact pass has three rounds.
+  const vectors<double> wide = generator<double>(26).spread(300'000, -900, 900);
+  const wf::device_array<double> wide_a(wide.a);
+  const wf::device_array<double> wide_b(wide.b);
+  const auto cosine = static_cast<double>(oracle::reduce(reduction::cosine, wide.a, wide.b));
+
   expect_all(singles);  // loading a kernel waits for the GPU
   expect_all(doubles);
+  EXPECT_EQ(wf::cosine(stream.handle, wide_a, wide_b), cosine);
   for (const int spare : {12, 4, 1}) {
     long_kernel other(std::max(1, multiprocessors() - spare));
     expect_all(singles);
     expect_all(doubles);
+    EXPECT_EQ(wf::cosine(stream.handle, wide_a, wide_b), cosine);
     EXPECT_TRUE(other.running()) << "with " << spare << " multiprocessors to spare, the calls had to wait";
     other.release();
   }
@@ -182,6 +211,9 @@ TEST_F(huge, more_than_2_to_the_32_elements) {
   set(n - 1, 1, -5.0F);
   EXPECT_EQ(wf::max(x), 5);
   EXPECT_EQ(wf::min(x), -5);
+  EXPECT_EQ(wf::argmax(x), 4'294'967'297);
+  EXPECT_EQ(wf::nanargmax(wf::strided(x.data() + 1, n / 2, 2)), 1L << 31);
+  EXPECT_EQ(wf::nanmean(x, wf::as<double>), static_cast<double>(n - 2) / n);
 
   // Every bit of every term is set, and the first pass cannot decide: a lost carry would show.
   constexpr float full = 0x1.fffffep0F;

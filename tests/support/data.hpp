@@ -8,6 +8,8 @@
 #include <random>
 #include <vector>
 
+#include "support/types.hpp"
+
 namespace support {
 
 template <class T>
@@ -16,21 +18,24 @@ struct vectors {
   std::vector<T> b;
 };
 
+/// Values of a float type, held in T.
 template <class T>
 class generator {
  public:
-  using limits = std::numeric_limits<T>;
-  static constexpr int lowest = limits::min_exponent - limits::digits;  ///< the least subnormal's exponent
-  static constexpr int highest = limits::max_exponent - 1;
+  explicit generator(unsigned long seed, const type& of = type_of<T>)
+      : lowest(of.lowest()), highest(of.highest), digits(of.precision), of_(of), engine_(seed) {}
 
-  explicit generator(unsigned long seed) : engine_(seed) {}
+  const int lowest;  ///< the least subnormal's exponent
+  const int highest;
+  const int digits;
 
   int between(int least, int most) { return std::uniform_int_distribution<int>(least, most)(engine_); }
 
   /// Either sign, every bit of the significand random, and the exponent uniform in [least, most].
   T value(int least, int most) {
-    const auto significand = static_cast<T>((engine_() | 1UL << 63) >> (64 - limits::digits));
-    return sign() * std::ldexp(significand, between(least, most) - limits::digits + 1);
+    const auto significand = static_cast<real>((engine_() | 1UL << 63) >> (64 - digits));
+    const int exponent = between(std::clamp(least, lowest, highest), std::clamp(most, lowest, highest));
+    return sign() * static_cast<T>(of_.truncate(std::ldexp(significand, exponent - digits + 1)));
   }
 
   vectors<T> spread(std::size_t n, int least, int most) {
@@ -45,6 +50,9 @@ class generator {
   vectors<T> integers(std::size_t n) {
     vectors<T> made;
     while (made.a.size() < n) append(made, between(-3, 3) * 1000, between(0, 1) * between(-4097, 4097));
+    for (auto* each : {&made.a, &made.b}) {
+      for (T& x : *each) x = static_cast<T>(of_.truncate(x));
+    }
     return made;
   }
 
@@ -69,22 +77,48 @@ class generator {
 
   /// The sum of a, and the dot, lie on the midpoint of two floats or a hair to one side of it.
   vectors<T> near_tie(std::size_t n) {
-    const int exponent = between(lowest + limits::digits, highest);
+    const int exponent = between(lowest + digits, highest);
     vectors<T> core;
     append(core, value(exponent, exponent), 1);
-    append(core, sign() * std::ldexp(T{1}, exponent - limits::digits), 1);
+    append(core, sign() * std::ldexp(T{1}, exponent - digits), 1);
     if (between(0, 3) != 0) {
-      const int hair = std::max(lowest, exponent - limits::digits - between(1, 200));
+      const int hair = std::max(lowest, exponent - digits - between(1, 200));
       append(core, sign() * std::ldexp(T{1}, hair), between(0, 1) == 0 ? 1 : std::abs(value(lowest, -1)));
     }
     const int top = between(0, 1) == 0 ? std::max(lowest, exponent - 30) : highest;
     return hidden(core, std::max<std::size_t>(n, 3), std::max(lowest, top - 60), top);
   }
 
+  /// A mean far above the spread, down to none at all. Sometimes a few elements lie anywhere.
+  vectors<T> clustered(std::size_t n) {
+    const T centre = value(lowest, highest - 1);
+    const int width = std::ilogb(centre) - between(2, digits + 2);
+    vectors<T> made = spread(n, width - 2, width);
+    for (T& x : made.a) x = static_cast<T>(of_.truncate(centre + (width < lowest ? 0 : real{x})));
+    for (int left = n == 0 ? 0 : between(-2, 2); left > 0; --left) {
+      made.a[between(0, static_cast<int>(n) - 1)] = value(width - 60, width + digits);
+    }
+    return made;
+  }
+
+  /// The dot is zero, or that of one last pair.
+  vectors<T> orthogonal(std::size_t n) { return hidden(spread(n % 2, -12, 0), n, -8, 2); }
+
+  /// Zeros of both signs.
+  vectors<T> mostly_zeros(std::size_t n) {
+    vectors<T> made = ordinary(n);
+    const int odds = between(0, 1) == 0 ? 20 : 1'000'000;
+    for (auto* each : {&made.a, &made.b}) {
+      for (T& x : *each) x *= between(0, odds) == 0 ? 1 : 0;
+    }
+    return made;
+  }
+
   /// A few zeros, infinities, NaNs and extremes among ordinary values.
   vectors<T> with_specials(std::size_t n) {
-    const T specials[] = {
-        0, limits::infinity(), limits::quiet_NaN(), limits::signaling_NaN(), limits::max(), limits::denorm_min()};
+    using limits = std::numeric_limits<T>;
+    const T largest = std::ldexp(2 - std::ldexp(T{1}, 1 - digits), highest);
+    const T specials[] = {0, limits::infinity(), limits::quiet_NaN(), limits::signaling_NaN(), largest, std::ldexp(T{1}, lowest)};
     vectors<T> made = ordinary(n);
     for (int left = n == 0 ? 0 : between(1, 3); left > 0; --left) {
       const T special = specials[between(0, 5)];
@@ -95,8 +129,8 @@ class generator {
 
   /// One of the above, or terms from some part or all of the exponent range.
   vectors<T> any(std::size_t n) {
-    const int centre = between(lowest + 20, highest - 20);
-    switch (between(0, 8)) {
+    const int centre = between(lowest, highest);
+    switch (between(0, 12)) {
       case 0: return ordinary(n);
       case 1: return integers(n);
       case 2: return cancelling(n);
@@ -105,6 +139,10 @@ class generator {
       case 5: return spread(n, centre - 20, centre + 20);
       case 6: return spread(n, lowest / 2 - 8, lowest / 2 + 8);  // products round to subnormals
       case 7: return spread(n, lowest, highest / 2 - 12);
+      case 8: return spread(n, lowest, highest);
+      case 9: return clustered(n);
+      case 10: return orthogonal(n);
+      case 11: return mostly_zeros(n);
       default: return hidden(spread(std::min<std::size_t>(n, 2), centre - 20, centre), n, lowest, highest);
     }
   }
@@ -117,6 +155,7 @@ class generator {
     to.b.push_back(b);
   }
 
+  type of_;
   std::mt19937_64 engine_;
 };
 

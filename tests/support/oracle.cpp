@@ -1,17 +1,24 @@
 // Sums in a precision so high that nothing rounds until the end.
 #include "support/oracle.hpp"
 
-#include <mpfr.h>
-
-#include <cmath>
-#include <limits>
+#include <algorithm>
+#include <map>
 #include <stdexcept>
+
+#define MPFR_USE_NO_MACRO  // the macros need a plain mpfr_t
+#include <mpfr.h>
 
 namespace oracle {
 namespace {
 
-/// Products of doubles span 4196 bits, and the count adds some.
-constexpr int exact_bits = 4300;
+using support::answer;
+using support::real;
+using support::reals;
+using support::reduction;
+using support::type;
+
+/// Products of doubles span 4196 bits. This holds the product of two sums of them, and a count.
+constexpr int exact_bits = 8800;
 
 class number {
  public:
@@ -25,16 +32,10 @@ class number {
 
   operator mpfr_ptr() { return value_; }
 
-  number& set(double x) {
-    mpfr_set_d(value_, x, MPFR_RNDN);
+  number& set(real x) {
+    const auto narrow = static_cast<double>(x);  // which MPFR reads many times faster
+    narrow == x ? mpfr_set_d(value_, narrow, MPFR_RNDN) : mpfr_set_ld(value_, x, MPFR_RNDN);
     return *this;
-  }
-
-  template <class T>
-  T rounded() {
-    if (mpfr_nan_p(value_)) return std::numeric_limits<T>::quiet_NaN();
-    if constexpr (sizeof(T) == 4) return mpfr_get_flt(value_, MPFR_RNDN);
-    return mpfr_get_d(value_, MPFR_RNDN);
   }
 
  private:
@@ -45,84 +46,153 @@ void require_exact(int rounding_direction) {
   if (rounding_direction != 0) throw std::logic_error("the oracle rounded");
 }
 
-/// `total` starts at +0, so under rounding to nearest an exact zero ends as +0.
-template <class T>
-void add_products(number& total, const std::vector<T>& a, const std::vector<T>& b) {
-  number left(53);
-  number right(53);
-  number product(106);
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    require_exact(mpfr_mul(product, left.set(a[i]), right.set(b[i]), MPFR_RNDN));
-    require_exact(mpfr_add(total, total, product, MPFR_RNDN));
-  }
+/// To nearest, ties to even, on the type's own grid, so that a subnormal result is rounded only once.
+real round_to(const type& to, number& x) {
+  if (!mpfr_regular_p(x)) return mpfr_get_ld(x, MPFR_RNDN);
+  const long unit = std::max<long>(mpfr_get_exp(x) - to.precision, to.lowest());
+  number steps(64);
+  number scaled(static_cast<int>(mpfr_get_prec(x)));
+  mpfr_div_2si(scaled, x, unit, MPFR_RNDN);
+  mpfr_rint(steps, scaled, MPFR_RNDN);
+  const real value = std::ldexp(mpfr_get_ld(steps, MPFR_RNDN), static_cast<int>(unit));
+  return std::abs(value) < std::ldexp(1.0L, to.highest + 1) ? value : std::copysign(HUGE_VALL, value);
 }
 
-/// MPFR orders −0 below +0, but skips a NaN.
-template <class T>
-T extreme(const std::vector<T>& x, decltype(&mpfr_min) choose) {
-  number best(53);
-  number next(53);
-  best.set(x.at(0));
-  for (const T value : x) {
-    if (std::isnan(value)) return std::numeric_limits<T>::quiet_NaN();
-    choose(best, best, next.set(value), MPFR_RNDN);
-  }
-  return best.rounded<T>();
+/// above / below, or its square root. 256 bits hold every midpoint and its square, so truncating to them
+/// crosses none, and half a step outwards stands for whatever was cut off.
+real round_quotient(const type& to, number& above, number& below, bool root) {
+  number value(256);
+  bool inexact = mpfr_div(value, above, below, MPFR_RNDZ) != 0;
+  if (root) inexact |= mpfr_sqrt(value, value, MPFR_RNDZ) != 0;
+  mpfr_prec_round(value, 257, MPFR_RNDN);
+  if (inexact) mpfr_signbit(value) ? mpfr_nextbelow(value) : mpfr_nextabove(value);
+  return round_to(to, value);
 }
+
+enum class term { a, absolute_a, ab, aa, bb };
 
 }  // namespace
 
-template <class T>
-T dot(const std::vector<T>& a, const std::vector<T>& b) {
-  number total;
-  add_products(total, a, b);
-  return total.rounded<T>();
+struct elements::contents {
+  int sum_bits;
+  reals a;
+  reals b;
+  std::vector<long> indices;
+  std::map<term, number> sums;
+
+  /// A sum starts at +0, so under rounding to nearest an exact zero ends as +0.
+  number& sum(term which) {
+    const auto [place, is_new] = sums.try_emplace(which, sum_bits);
+    number left(64);
+    number right(64);
+    number product(128);
+    for (std::size_t i = 0; is_new && i < a.size(); ++i) {
+      left.set(which == term::bb ? b[i] : which == term::absolute_a ? std::abs(a[i]) : a[i]);
+      right.set(which == term::aa ? a[i] : which >= term::ab ? b[i] : 1);
+      require_exact(mpfr_mul(product, left, right, MPFR_RNDN));
+      require_exact(mpfr_add(place->second, place->second, product, MPFR_RNDN));
+    }
+    return place->second;
+  }
+
+  real variance(const type& to, long ddof, bool root) {
+    const auto n = static_cast<long>(a.size());
+    if (n == 0 || n <= ddof) return NAN;
+    number above;
+    number square;
+    number below;
+    require_exact(mpfr_mul_si(above, sum(term::aa), n, MPFR_RNDN));
+    require_exact(mpfr_sqr(square, sum(term::a), MPFR_RNDN));
+    require_exact(mpfr_sub(above, above, square, MPFR_RNDN));
+    require_exact(mpfr_mul_si(below, below.set(n), n - ddof, MPFR_RNDN));
+    return round_quotient(to, above, below, root);
+  }
+
+  real cosine(const type& to) {
+    number above;
+    number below;
+    require_exact(mpfr_sqr(above, sum(term::ab), MPFR_RNDN));
+    require_exact(mpfr_mul(below, sum(term::aa), sum(term::bb), MPFR_RNDN));
+    const real size = round_quotient(to, above, below, true);
+    return mpfr_signbit(sum(term::ab)) ? -size : size;
+  }
+
+  /// The first NaN, or else the first element that no other is `better` than.
+  template <class Better>
+  [[nodiscard]] std::size_t best(const Better& better) const {
+    const auto nan = std::find_if(a.begin(), a.end(), [](real x) { return std::isnan(x); });
+    return (nan != a.end() ? nan : std::min_element(a.begin(), a.end(), better)) - a.begin();
+  }
+
+  real pick(reduction kind) const {
+    const auto below = [](real x, real y) { return x < y || (x == y && std::signbit(x) && !std::signbit(y)); };
+    switch (kind) {
+      case reduction::min: return a[best(below)];
+      case reduction::max: return a[best([&](real x, real y) { return below(y, x); })];
+      case reduction::argmin: return indices[best(std::less<>())];
+      case reduction::argmax: return indices[best(std::greater<>())];
+      default: return a.empty() ? 0 : std::abs(a[best([](real x, real y) { return std::abs(x) > std::abs(y); })]);
+    }
+  }
+};
+
+elements::elements(const type& of, const reals& a, const reals& b, const reals& mask)
+    : contents_(new contents{2 * (of.highest + 2 - of.lowest()) + 64, {}, {}, {}, {}}) {
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    if (!mask.empty() && mask[i] == 0) continue;
+    contents_->a.push_back(a[i]);
+    if (!b.empty()) contents_->b.push_back(b[i]);
+    contents_->indices.push_back(static_cast<long>(i));
+  }
 }
 
-template <class T>
-T sum(const std::vector<T>& x) {
-  return dot(x, std::vector<T>(x.size(), 1));
+elements::~elements() = default;
+
+answer elements::reduce(const support::request& what) {
+  contents& kept = *contents_;
+  const type& to = what.result;
+  const auto as_sum = [&](term which) -> answer {
+    number& sum = kept.sum(which);
+    if (to.is_float()) return {to.encode(round_to(to, sum))};
+    if (mpfr_cmpabs_ui(sum, std::numeric_limits<long>::max()) > 0) return {1UL << 63, answer::failure::overflow};
+    return {to.encode(mpfr_get_ld(sum, MPFR_RNDN))};
+  };
+  number divisor(64);
+  switch (what.kind) {
+    case reduction::sum: return as_sum(term::a);
+    case reduction::dot: return as_sum(term::ab);
+    case reduction::norm_1: return as_sum(term::absolute_a);
+    case reduction::norm_2: return {to.encode(round_quotient(to, kept.sum(term::aa), divisor.set(1), true))};
+    case reduction::mean: return {to.encode(round_quotient(to, kept.sum(term::a), divisor.set(kept.a.size()), false))};
+    case reduction::var: return {to.encode(kept.variance(to, what.ddof, false))};
+    case reduction::std: return {to.encode(kept.variance(to, what.ddof, true))};
+    case reduction::cosine: return {to.encode(kept.cosine(to))};
+    default: break;
+  }
+  if (kept.a.empty() && what.kind != reduction::norm_inf) {
+    const real stand_in = what.kind >= reduction::argmin ? -1 : to.is_float() ? NAN : -std::ldexp(1.0L, to.highest + 1);
+    return {to.encode(stand_in), answer::failure::empty};
+  }
+  const real picked = kept.pick(what.kind);
+  return {to.encode(to.is_float() ? rounded(picked, to) : picked)};
 }
 
-template <class T>
-T min(const std::vector<T>& x) {
-  return extreme(x, mpfr_min);
-}
-
-template <class T>
-T max(const std::vector<T>& x) {
-  return extreme(x, mpfr_max);
-}
+real rounded(real x, const type& to) { return round_to(to, number(64).set(x)); }
 
 template <class T>
 std::vector<T> subtract(const std::vector<T>& a, const std::vector<T>& b) {
   number left(53);
   number right(53);
-  number difference;
+  number difference(2200);
   std::vector<T> out(a.size());
   for (std::size_t i = 0; i < a.size(); ++i) {
     require_exact(mpfr_sub(difference, left.set(a[i]), right.set(b[i]), MPFR_RNDN));
-    out[i] = difference.rounded<T>();
+    out[i] = sizeof(T) == 4 ? mpfr_get_flt(difference, MPFR_RNDN) : static_cast<T>(mpfr_get_d(difference, MPFR_RNDN));
   }
   return out;
 }
 
-std::optional<long> integer_dot(const std::vector<int>& a, const std::vector<int>& b) {
-  number total;
-  add_products(total, a, b);
-  if (mpfr_cmpabs_ui(total, std::numeric_limits<long>::max()) > 0) return std::nullopt;
-  return mpfr_get_si(total, MPFR_RNDN);
-}
-
-template float dot(const std::vector<float>&, const std::vector<float>&);
-template float sum(const std::vector<float>&);
-template float min(const std::vector<float>&);
-template float max(const std::vector<float>&);
 template std::vector<float> subtract(const std::vector<float>&, const std::vector<float>&);
-template double dot(const std::vector<double>&, const std::vector<double>&);
-template double sum(const std::vector<double>&);
-template double min(const std::vector<double>&);
-template double max(const std::vector<double>&);
 template std::vector<double> subtract(const std::vector<double>&, const std::vector<double>&);
 
 }  // namespace oracle

@@ -76,7 +76,7 @@ class route_test : public testing::TestWithParam<route> {
 
   static std::string name(const testing::TestParamInfo<route>& info) {
     const char* names[] = {"cpu", "gpu_waiting", "gpu_queued"};
-    return names[info.index];
+    return names[static_cast<int>(info.param)];
   }
 
  protected:

@@ -11,12 +11,12 @@ namespace warpfold::call {
 
 /// The run-time twin of a type from ops/expression.hpp.
 struct node {
-  enum class role { operand, apply, reduce, store };
+  enum class role { operand, everything, apply, reduce, store };
   role kind;
   const dtype* type;            ///< of the node's value
   std::string operation;        ///< an apply's function or a reduce's reducer, by its name in namespace ops
   int slot;                     ///< an operand's
-  std::vector<node> arguments;  ///< a store's are its target and its expression
+  std::vector<node> arguments;  ///< a reduce's are its mask and its values, a store's its target and its expression
 };
 
 struct parameter {
@@ -28,7 +28,8 @@ struct description {
   std::string name;                   ///< for messages
   std::vector<parameter> parameters;  ///< by slot: the inputs, then a store's target
   node root;                          ///< a reduce or a store
-  bool needs_elements;
+  bool needs_elements = false;
+  bool ordered = false;  ///< whether the result depends on the order of the elements
 
   [[nodiscard]] bool reduces() const { return root.kind == node::role::reduce; }
   [[nodiscard]] int operands() const { return static_cast<int>(parameters.size()); }
@@ -40,19 +41,17 @@ node describe(ops::operand<Slot, T> /*expression*/) {
   return {node::role::operand, &dtype_of<T>, {}, Slot, {}};
 }
 
+inline node describe(ops::everything /*mask*/) { return {node::role::everything, &dtype_of<uint8>, {}, 0, {}}; }
+
 template <class Function, class... Arguments>
 node describe(ops::apply<Function, Arguments...> expression) {
   return {
       node::role::apply, &dtype_of<typename decltype(expression)::type>, Function::name, 0, {describe(Arguments{})...}};
 }
 
-template <class Reducer, class... Arguments>
-node describe(ops::reduce<Reducer, Arguments...> work) {
-  return {node::role::reduce,
-          &dtype_of<typename decltype(work)::reducer::result>,
-          Reducer::name,
-          0,
-          {describe(Arguments{})...}};
+template <class Reducer, class Result, class... Arguments>
+node describe(ops::reduce<Reducer, Result, Arguments...> /*work*/) {
+  return {node::role::reduce, &dtype_of<Result>, Reducer::name, 0, {describe(Arguments{})...}};
 }
 
 template <class Target, class Expression>

@@ -40,13 +40,13 @@ struct plan {
 // Each takes a view for each parameter, checks them, and throws before it has changed anything.
 
 /// Runs where the data lives, and waits. A reduction's `result` is in host memory.
-void run(plan& work, view* operands, void* result);
+void run(plan& work, view* operands, void* result, int64 ddof = 0);
 
 /// Runs on the GPU, after the work on the stream, and waits. A reduction's `result` is in host memory.
-void run_after(plan& work, stream on, view* operands, void* result);
+void run_after(plan& work, stream on, view* operands, void* result, int64 ddof = 0);
 
 /// Queues the work. A reduction's `result`, and `status` if not null, are memory that the GPU can write.
-void enqueue(plan& work, stream on, view* operands, span<void> result, status* status);
+void enqueue(plan& work, stream on, view* operands, span<void> result, status* status, int64 ddof = 0);
 
 }  // namespace call
 }  // namespace warpfold

@@ -9,7 +9,35 @@
 #include "warpfold/call/view.hpp"
 #include "warpfold/span.hpp"
 
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): CUDA's own
+struct __half;
+struct __nv_bfloat16;
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+
 namespace warpfold::call {
+
+/// The library's type for a caller's type of the same bits.
+template <class T>
+struct stored {
+  using type = choose<std::is_same_v<T, long long>, int64, T>;
+};
+template <>
+struct stored<__half> {
+  using type = float16;
+};
+template <>
+struct stored<__nv_bfloat16> {
+  using type = bfloat16;
+};
+#if defined(__FLT16_MAX__) && !defined(__CUDACC__)
+template <>
+struct stored<_Float16> {
+  using type = float16;
+};
+#endif
+
+template <class T>
+using stored_as = typename stored<T>::type;
 
 template <class T>
 T* raw_pointer(T* pointer) {
@@ -27,7 +55,7 @@ template <class Range>
 using element_of = std::remove_pointer_t<decltype(raw_pointer(std::data(std::declval<Range&>())))>;
 
 template <class Range>
-using value_of = std::remove_cv_t<element_of<Range>>;
+using value_of = stored_as<std::remove_cv_t<element_of<Range>>>;
 
 /// What the type alone tells. Anything else is asked of the driver.
 template <class Range>
@@ -49,11 +77,21 @@ view view_of(const Range& range) {
   const auto* first = raw_pointer(std::data(range));
   const auto count = static_cast<int64>(std::size(range));
   view made(first, count, location_of<Range>);
-  // A matrix library's row may have data() and size() without being contiguous.
+  // A matrix library's row or block may have data() and size() without being contiguous.
   if constexpr (shows_addresses<Range>) {
-    if (count > 1 && first != nullptr) made.strides[0] = &std::begin(range)[1] - first;
+    if (count > 1 && first != nullptr) {
+      const auto place = [&](int64 index) { return &std::begin(range)[static_cast<std::ptrdiff_t>(index)] - first; };
+      made.data = const_cast<void*>(static_cast<const void*>(first + place(0)));
+      made.strides[0] = place(1) - place(0);
+      if (place(count - 1) - place(0) != (count - 1) * made.strides[0]) made.rank = 0;
+    }
   }
   return made;
+}
+
+template <class T>
+view view_of(const strided<T>& range) {
+  return {range.data(), range.size(), {}, range.stride()};
 }
 
 /// Where one result goes: a pointer, or a range that must have one element.

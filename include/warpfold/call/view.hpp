@@ -9,21 +9,27 @@ namespace warpfold::call {
 struct dtype {
   const char* name;
   int size;
-  bool is_integer;
 };
 
 template <class T>
 extern const dtype dtype_of;
 template <>
-inline constexpr dtype dtype_of<float>{"float", 4, false};
+inline constexpr dtype dtype_of<float16>{"float16", 2};
 template <>
-inline constexpr dtype dtype_of<double>{"double", 8, false};
+inline constexpr dtype dtype_of<bfloat16>{"bfloat16", 2};
 template <>
-inline constexpr dtype dtype_of<int32>{"int32", 4, true};
+inline constexpr dtype dtype_of<float>{"float", 4};
 template <>
-inline constexpr dtype dtype_of<int64>{"int64", 8, true};
+inline constexpr dtype dtype_of<double>{"double", 8};
+template <>
+inline constexpr dtype dtype_of<int32>{"int32", 4};
+template <>
+inline constexpr dtype dtype_of<int64>{"int64", 8};
+/// A mask's.
+template <>
+inline constexpr dtype dtype_of<uint8>{"uint8", 1};
 
-using dtypes = type_list<float, double, int32, int64>;
+using dtypes = type_list<float16, bfloat16, float, double, int32, int64, uint8>;
 
 struct location {
   enum class memory { unknown, host, pinned, device, managed };
@@ -36,15 +42,15 @@ struct location {
 struct view {
   static constexpr int max_rank = 8;
 
-  /// A contiguous vector.
-  view(const void* first, int64 count, location known) : data(const_cast<void*>(first)), where(known) {
+  /// A vector.
+  view(const void* first, int64 count, location known, int64 stride = 1) : data(const_cast<void*>(first)), where(known) {
     shape[0] = count;
-    strides[0] = 1;
+    strides[0] = stride;
   }
 
   void* data;
   location where;
-  int rank = 1;
+  int rank = 1;  ///< 0 for a range whose elements are not evenly spaced
   // Only the first `rank` are set.
   int64 shape[max_rank];
   int64 strides[max_rank];  ///< in elements

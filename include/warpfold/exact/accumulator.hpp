@@ -12,7 +12,7 @@ namespace warpfold::exact {
 template <class T>
 struct accumulator {
   static constexpr int limb_bits = 32;
-  static constexpr int lowest_exponent = 2 * format<T>::min_exponent;
+  static constexpr int lowest_exponent = -divide_up(-2 * format<T>::min_exponent, limb_bits) * limb_bits;
   static constexpr int digit_limbs = (2 * format<T>::max_exponent + 64 - lowest_exponent) / limb_bits + 1;
   static constexpr int nan_count = digit_limbs;
   static constexpr int positive_infinity_count = digit_limbs + 1;
@@ -35,33 +35,24 @@ struct accumulator {
     for (int i = 0; i < size; ++i) limbs[i] += other.limbs[i];
     carry();
   }
+
+  /// The IEEE sum of the non-finite terms: 0 if there are none.
+  WARPFOLD_INLINE double non_finite_sum() const {
+    using wide = format<double>;
+    const bool positive = limbs[positive_infinity_count] != 0;
+    const bool negative = limbs[negative_infinity_count] != 0;
+    if (limbs[nan_count] != 0 || (positive && negative)) return quiet_nan<double>();
+    return copy_bits<double>(positive || negative ? wide::infinity | (negative ? wide::sign : 0) : 0);
+  }
 };
 
-/// |x| = magnitude × 2^(position + min_exponent). A non-finite value reads as a large finite one.
-template <class T>
-struct decomposed {
-  typename format<T>::signed_bits magnitude;
-  int position;
-};
-
-template <class T>
-WARPFOLD_INLINE decomposed<T> decompose(T x) {
-  using bits = typename format<T>::bits;
-  constexpr int fraction_bits = format<T>::precision - 1;
-  const int field = static_cast<int>(magnitude_bits(x) >> fraction_bits);
-  const int position = (field > 1 ? field : 1) - 1;
-  // What remains of the exponent field is the leading bit: 1, or 0 for a subnormal.
-  const auto magnitude =
-      static_cast<typename format<T>::signed_bits>(magnitude_bits(x) - (static_cast<bits>(position) << fraction_bits));
-  return {magnitude, position};
-}
-
-/// Which limb counts the non-finite product a × b.
-template <class T>
-WARPFOLD_INLINE int non_finite_limb(T a, T b = 1) {
-  if (is_nan(a) || is_nan(b) || magnitude_bits(a) == 0 || magnitude_bits(b) == 0) return accumulator<T>::nan_count;
-  return is_negative(a) == is_negative(b) ? accumulator<T>::positive_infinity_count
-                                          : accumulator<T>::negative_infinity_count;
+/// Which limb counts a non-finite value, or product.
+template <class T, class... Rest>
+WARPFOLD_INLINE int non_finite_limb(T first, Rest... rest) {
+  const auto spoils = [](T factor) { return is_nan(factor) || magnitude_bits(factor) == 0; };
+  if ((spoils(first) || ... || spoils(rest))) return accumulator<T>::nan_count;
+  return (is_negative(first) != ... != is_negative(rest)) ? accumulator<T>::negative_infinity_count
+                                                          : accumulator<T>::positive_infinity_count;
 }
 
 /// Cuts terms into digits for a table whose row r has the weight of bit r × Spacing of an accumulator.
@@ -82,17 +73,18 @@ struct digit_cutter {
   static WARPFOLD_INLINE void cut_finite(Table& table, T x) {
     const decomposed<T> term = decompose(x);
     cut_integer<format<T>::precision>(table, is_negative(x) ? -term.magnitude : term.magnitude,
-                                      term.position - format<T>::min_exponent);
+                                      term.position + format<T>::min_exponent - accumulator<T>::lowest_exponent);
   }
 
   template <class Table, class T>
   static WARPFOLD_INLINE void cut_finite(Table& table, T a, T b) {
-    using product = choose<sizeof(T) == 4, int64, int128>;
+    using product = choose<sizeof(T) == 2, int32, choose<sizeof(T) == 4, int64, int128>>;
+    constexpr int offset = 2 * format<T>::min_exponent - accumulator<T>::lowest_exponent;
     const decomposed<T> left = decompose(a);
     const decomposed<T> right = decompose(b);
     const bool negative = ((bits_of(a) ^ bits_of(b)) & format<T>::sign) != 0;
     cut_integer<2 * format<T>::precision>(table, product{negative ? -left.magnitude : left.magnitude} * right.magnitude,
-                                          left.position + right.position);
+                                          left.position + right.position + offset);
   }
 
  private:
@@ -105,7 +97,8 @@ struct digit_cutter {
     const int row = static_cast<int>(position / Spacing);
     const uint32 shift = position % Spacing;
 
-    table.add_digit(row, static_cast<uint32>(value) << shift & mask);
+    const uint32 lowest = static_cast<uint32>(value) << shift;
+    table.add_digit(row, digits == 1 ? int64{static_cast<int32>(lowest)} : int64{lowest & mask});
     const Integer rest = value >> (DigitBits - shift);
     for (int i = 1; i < digits; ++i) {
       const auto digit = static_cast<int64>(rest >> ((i - 1) * DigitBits));

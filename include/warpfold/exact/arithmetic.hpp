@@ -4,19 +4,31 @@
 // host these run only inside src/cpu, which sets that register and fixes its own compiler flags.
 #pragma once
 
+#include "warpfold/exact/half.hpp"
 #include "warpfold/ptx.hpp"
-
-#ifdef __CUDA_ARCH__
-#define WARPFOLD_DEVICE_OR_HOST(device, host) (device)
-#else
-#define WARPFOLD_DEVICE_OR_HOST(device, host) (host)
-#endif
 
 namespace warpfold::exact {
 
+// Exact.
+
+WARPFOLD_INLINE float to_float(float16 x) { return WARPFOLD_DEVICE_OR_HOST(ptx::float16_to_float(x.bits), float{x}); }
+WARPFOLD_INLINE float to_float(bfloat16 x) { return copy_bits<float>(uint32{x.bits} << 16); }
+
 WARPFOLD_INLINE double widen(float x) { return WARPFOLD_DEVICE_OR_HOST(ptx::widen(x), x); }
 WARPFOLD_INLINE double widen(double x) { return x; }
+WARPFOLD_INLINE double widen(float16 x) { return WARPFOLD_DEVICE_OR_HOST(ptx::widen_float16(x.bits), to_float(x)); }
+WARPFOLD_INLINE double widen(bfloat16 x) { return widen(to_float(x)); }
 WARPFOLD_INLINE double negate(double x) { return -x; }
+
+/// a ≥ b, which is false if either is a NaN.
+template <class T>
+WARPFOLD_INLINE bool at_least(T a, T b) {
+  if constexpr (is_same<T, float>) {
+    return WARPFOLD_DEVICE_OR_HOST(ptx::at_least(a, b), a >= b);
+  } else {
+    return a >= b;
+  }
+}
 
 // Rounded to nearest.
 
@@ -30,6 +42,9 @@ WARPFOLD_INLINE double multiply(double a, double b) { return WARPFOLD_DEVICE_OR_
 
 WARPFOLD_INLINE double add_up(double a, double b) { return WARPFOLD_DEVICE_OR_HOST(__dadd_ru(a, b), a + b); }
 WARPFOLD_INLINE double subtract_up(double a, double b) { return WARPFOLD_DEVICE_OR_HOST(__dsub_ru(a, b), a - b); }
+WARPFOLD_INLINE double multiply_up(double a, double b) { return WARPFOLD_DEVICE_OR_HOST(__dmul_ru(a, b), a * b); }
+WARPFOLD_INLINE double quotient_up(double a, double b) { return WARPFOLD_DEVICE_OR_HOST(__ddiv_ru(a, b), a / b); }
+WARPFOLD_INLINE double root_up(double x) { return WARPFOLD_DEVICE_OR_HOST(__dsqrt_ru(x), __builtin_sqrt(x)); }
 
 /// total + a × b
 WARPFOLD_INLINE double add_product_up(double total, double a, double b) {

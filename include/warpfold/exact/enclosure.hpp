@@ -12,9 +12,6 @@ namespace warpfold::exact {
 /// Invariant: −negated_lower ≤ sum ≤ upper. Negating one bound lets both round up.
 template <class Real>
 struct interval {
-  /// float32 terms cannot overflow a double, so a non-finite bound is the true result.
-  static constexpr bool settles_non_finite = true;
-
   Real upper;
   Real negated_lower;
 
@@ -37,9 +34,6 @@ struct interval {
 /// Invariant: sum − head lies in `tail`. This is about twice as precise as an interval alone.
 template <class Real>
 struct headed_interval {
-  /// A non-finite bound may come from an overflow on the way.
-  static constexpr bool settles_non_finite = false;
-
   Real head;
   interval<Real> tail;
 
@@ -88,25 +82,32 @@ struct headed_interval {
   }
 };
 
-/// What encloses a sum of T, or of products of two T. All zeros is the empty sum.
-template <class T, class Real = double>
-using enclosure = choose<sizeof(T) < sizeof(double), interval<Real>, headed_interval<Real>>;
+// All zeros is the empty sum, of either kind.
 
-// Rounding is monotonic: if both bounds round to one value, so does the sum between them.
-// Adding +0 turns a bound of −0 into the +0 that an exactly zero sum must give.
+// Rounding is monotonic: if both bounds round to one value, so does the real number between them.
+// Adding +0 turns a bound of −0 into the +0 that an exact zero must give. A NaN stands for itself.
 
-WARPFOLD_INLINE bool try_round(const interval<double>& sum, float& result) {
-  const float lower = narrow(subtract(0.0, sum.negated_lower));
-  const float upper = narrow(add(0.0, sum.upper));
-  result = is_nan(upper) ? quiet_nan<float>() : upper;
+template <class Result>
+WARPFOLD_INLINE bool try_round(const interval<double>& bounds, Result& result) {
+  static_assert(sizeof(Result) < sizeof(double));
+  const auto rounded = [](double x) {
+    if constexpr (is_half<Result>) {
+      return convert<Result>(x);
+    } else {
+      return narrow(x);
+    }
+  };
+  const Result lower = rounded(subtract(0.0, bounds.negated_lower));
+  const Result upper = rounded(add(0.0, bounds.upper));
+  result = is_nan(upper) ? quiet_nan<Result>() : upper;
   return is_nan(upper) || bits_of(lower) == bits_of(upper);
 }
 
-WARPFOLD_INLINE bool try_round(const headed_interval<double>& sum, double& result) {
-  const double lower = subtract(sum.head, sum.tail.negated_lower);
-  const double upper = add(sum.head, sum.tail.upper);
-  result = add(0.0, upper);
-  return lower == upper;  // false for a NaN
+WARPFOLD_INLINE bool try_round(const headed_interval<double>& bounds, double& result) {
+  const double lower = subtract(bounds.head, bounds.tail.negated_lower);
+  const double upper = add(bounds.head, bounds.tail.upper);
+  result = is_nan(upper) ? quiet_nan<double>() : add(0.0, upper);
+  return is_nan(upper) || lower == upper;
 }
 
 }  // namespace warpfold::exact

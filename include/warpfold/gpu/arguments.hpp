@@ -2,6 +2,7 @@
 #pragma once
 
 #include "warpfold/exact/accumulator.hpp"
+#include "warpfold/ops/sums.hpp"
 
 namespace warpfold::gpu {
 
@@ -16,7 +17,7 @@ inline constexpr int max_operands = 8;
 /// the next. Launches that share one must not overlap.
 struct alignas(line_bytes) scratch {
   static constexpr int max_blocks = 256;
-  static constexpr int max_state_words = 3;
+  static constexpr int max_state_words = 9;
 
   struct alignas(16) tagged_word {
     uint64 word;
@@ -26,14 +27,19 @@ struct alignas(line_bytes) scratch {
   tagged_word posts[max_state_words][max_blocks];
   alignas(line_bytes) uint64 arrivals;
   alignas(line_bytes) uint64 verdict;
-  alignas(line_bytes) uint64 claims;
-  uint64 shares_done;
-  alignas(line_bytes) uint64 limbs[exact::accumulator<double>::size];
+
+  /// The exact pass has a round for each term.
+  struct alignas(line_bytes) round {
+    uint64 claims;
+    alignas(line_bytes) uint64 shares_done;
+    alignas(line_bytes) uint64 limbs[exact::accumulator<double>::size];
+  } rounds[ops::max_terms];
 };
 
-/// Mapped host memory for one result: each word has 32 of its bits, under the `filled` flag.
+/// Mapped host memory for one result: each word has 32 of its bits, under the `filled` flag and the status.
 struct alignas(64) mailbox {
   static constexpr uint64 filled = uint64{1} << 32;
+  static constexpr int status_shift = 33;
   uint64 words[2];
 };
 
@@ -45,7 +51,7 @@ struct layout {
   int32 head;
   int32 loose;
   int32 depth;   ///< rows that a warp loads at once
-  bool aligned;  ///< every operand's packets suit vector loads
+  bool aligned;  ///< every operand is contiguous, and its packets suit vector loads
 };
 
 struct arguments {
@@ -56,18 +62,22 @@ struct arguments {
   gpu::scratch* scratch;         ///< null if the grid is one block or one cluster
   uint64* departures;            ///< counts the blocks that are done with the scratch; may be null
   void* operands[max_operands];  ///< each points to its element of index 0 in the layout
+  int64 count;
+  int64 ddof;
+  int64 strides[max_operands];  ///< in elements
 };
 
-/// Lays out `count` elements of the first `operands` operands, whose sizes in bytes are given.
-/// Rows start on a cache line of the last operand, which is the output if there is one.
-WARPFOLD_INLINE void lay_out(arguments& args, int64 count, const int* sizes, int operands) {
+/// Lays out `args.count` elements of the first `operands` operands, whose sizes in bytes are given.
+/// Rows start on a cache line of the `anchor`: the output if there is one. Returns the elements in a packet.
+WARPFOLD_INLINE int lay_out(arguments& args, const int* sizes, int operands, int anchor) {
   const auto address = [&](int slot) { return reinterpret_cast<uint64>(args.operands[slot]); };
+  const int64 count = args.count;
   int widest = 1;
   int to_line = 0;
   for (int slot = 0; slot < operands; ++slot) {
-    widest = sizes[slot] > widest ? sizes[slot] : widest;
+    widest = greater(widest, sizes[slot]);
     // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no element size is 0
-    if (slot + 1 == operands) to_line = static_cast<int>(-address(slot) % line_bytes) / sizes[slot];
+    if (slot == anchor && args.strides[slot] == 1) to_line = static_cast<int>(-address(slot) % line_bytes) / sizes[slot];
   }
   const int width = packet_bytes / widest;
   const int row_elements = warp_size * width;
@@ -78,9 +88,10 @@ WARPFOLD_INLINE void lay_out(arguments& args, int64 count, const int* sizes, int
   layout.loose = static_cast<int>(count - layout.rows * row_elements);
   layout.aligned = true;
   for (int slot = 0; slot < operands; ++slot) {
-    args.operands[slot] = static_cast<char*>(args.operands[slot]) + int64{layout.head} * sizes[slot];
-    layout.aligned &= (address(slot) & (width * sizes[slot] - 1)) == 0;
+    args.operands[slot] = static_cast<char*>(args.operands[slot]) + layout.head * args.strides[slot] * sizes[slot];
+    layout.aligned &= args.strides[slot] == 1 && (address(slot) & (width * sizes[slot] - 1)) == 0;
   }
+  return width;
 }
 
 }  // namespace warpfold::gpu

@@ -20,50 +20,55 @@ class cluster {
   }
 
   /// Gives thread 0 of every block the grid's state, bit for bit the same, so that all reach one verdict.
-  template <class Reducer>
-  static WARPFOLD_DEVICE void merge(typename Reducer::state& state) {
+  template <class State>
+  static WARPFOLD_DEVICE void merge(State& state) {
 #if __CUDA_ARCH__ >= 900
-    if (gridDim.x > 1) return exchange<Reducer>(state);
+    if (gridDim.x > 1) return exchange(state);
 #endif
-    __shared__ block_merger<Reducer> threads;
-    threads.merge(state, blockDim.x / warp_size);
+    merge_block(state, blockDim.x / warp_size, shared_states<State>());
   }
 
-  /// Adds every block's sum, which lies in shared memory, to block 0's. True there.
+  /// Gives every block the total of all their sums. Both lie in shared memory.
   template <class T>
-  static WARPFOLD_DEVICE bool gather([[maybe_unused]] exact::accumulator<T>& sum) {
-#if __CUDA_ARCH__ >= 900
-    if (gridDim.x == 1) return true;
-    ptx::cluster_sync();
+  static WARPFOLD_DEVICE void gather(const exact::accumulator<T>& own, exact::accumulator<T>& total) {
+    sync();
 #pragma unroll 1
-    for (uint32 limb = threadIdx.x; blockIdx.x == 0 && limb < exact::accumulator<T>::size; limb += blockDim.x) {
-      int64 others = 0;
+    for (uint32 limb = threadIdx.x; limb < exact::accumulator<T>::size; limb += blockDim.x) {
+      int64 sum = own.limbs[limb];
+#if __CUDA_ARCH__ >= 900
 #pragma unroll
-      for (uint32 rank = 1; rank < tuning::cluster_blocks; ++rank)
-        others += ptx::load_from_peer(rank, &sum.limbs[limb]);
-      sum.limbs[limb] += others;
-    }
-    ptx::cluster_sync();  // a block's shared memory goes when it exits
+      for (uint32 flip = 1; flip < tuning::cluster_blocks; ++flip) {
+        if (gridDim.x > 1) sum += ptx::load_from_peer(blockIdx.x ^ flip, &own.limbs[limb]);
+      }
 #endif
-    return blockIdx.x == 0;
+      total.limbs[limb] = sum;
+    }
+    sync();  // a block's shared memory goes when it exits
+  }
+
+ private:
+  static WARPFOLD_DEVICE void sync() {
+#if __CUDA_ARCH__ >= 900
+    if (gridDim.x > 1) return ptx::cluster_sync();
+#endif
+    __syncthreads();
   }
 
 #if __CUDA_ARCH__ >= 900
- private:
   static WARPFOLD_DEVICE uint64* barrier() {
     __shared__ uint64 word;
     return &word;
   }
 
   /// Each warp sends its state to every block. No block exits before all that was sent to it has come.
-  template <class Reducer>
-  static WARPFOLD_DEVICE void exchange(typename Reducer::state& state) {
-    using message = words_of<uint64, typename Reducer::state>;
+  template <class State>
+  static WARPFOLD_DEVICE void exchange(State& state) {
+    using message = words_of<uint64, State>;
     static_assert(tuning::cluster_blocks * tuning::small_threads == warp_size * warp_size, "a lane for each warp");
     __shared__ message inbox[warp_size];
     const uint32 lane = threadIdx.x % warp_size;
 
-    merge_warp(Reducer{}, state, warp_size);
+    merge_warp(state, warp_size);
     const auto sent = copy_bits<message>(shuffled(state, 0));
     ptx::cluster_wait();
     if (lane < tuning::cluster_blocks) {
@@ -77,8 +82,8 @@ class cluster {
     while (!ptx::bytes_arrived(barrier())) {
     }
     __syncwarp();
-    state = copy_bits<typename Reducer::state>(inbox[lane]);
-    merge_warp(Reducer{}, state, warp_size);
+    state = copy_bits<State>(inbox[lane]);
+    merge_warp(state, warp_size);
   }
 #endif
 };

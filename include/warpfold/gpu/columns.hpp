@@ -5,7 +5,7 @@
 // atomically in hardware; a 64-bit addition there is a compare-and-swap loop.
 #pragma once
 
-#include "warpfold/exact/accumulator.hpp"
+#include "warpfold/exact/number.hpp"
 #include "warpfold/gpu/arguments.hpp"
 
 namespace warpfold::gpu {
@@ -13,8 +13,8 @@ namespace warpfold::gpu {
 /// Declare it __shared__. All threads of a one-dimensional block call clear() and fold() together.
 template <class T>
 struct columns {
-  /// Rows a byte apart save float32 values a digit. float64 has too many rows for that.
-  static constexpr int spacing = sizeof(T) == 4 ? 8 : 16;
+  /// Rows a byte apart save a digit. float64 has too many rows for that.
+  static constexpr int spacing = sizeof(T) < 8 ? 8 : 16;
   static constexpr int digit_bits = 16;
   using cutter = exact::digit_cutter<spacing, digit_bits>;
   static constexpr int limbs = exact::accumulator<T>::size;
@@ -22,7 +22,11 @@ struct columns {
   /// The terms that a column takes between folds, with room for a few more before a cell overflows.
   static constexpr int capacity = (1 << (31 - digit_bits)) - 1024;
 
-  alignas(int4) int32 cells[rows][warp_size];
+  union {
+    alignas(int4) int32 cells[rows][warp_size];
+    /// For the formula, between a fold() and the next clear().
+    int64 workspace[exact::workspace_words(exact::accumulator<T>::digit_limbs)];
+  };
   int64 row_totals[rows];
   exact::accumulator<T> total;
 
@@ -37,14 +41,20 @@ struct columns {
   }
 
   /// Adds a value, or the product of two.
-  template <bool KnownFinite = false, class... Values>
-  WARPFOLD_DEVICE void include(Values... values) {
-    if constexpr (KnownFinite) {
-      cutter::cut_finite(*this, values...);
-    } else {
-      cutter::cut(*this, values...);
-    }
+  template <class... Values>
+  WARPFOLD_INLINE void include(Values... values) {
+    cutter::cut(*this, values...);
   }
+
+  /// The same for terms that are known to be finite, which is quicker.
+  struct finite_terms {
+    columns& table;
+
+    template <class... Values>
+    WARPFOLD_INLINE void include(Values... values) {
+      cutter::cut_finite(table, values...);
+    }
+  };
 
   WARPFOLD_INLINE void add_digit([[maybe_unused]] int row, [[maybe_unused]] int64 digit) {
 #ifdef __CUDA_ARCH__

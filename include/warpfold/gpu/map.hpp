@@ -9,13 +9,13 @@ namespace warpfold::gpu {
 template <class Inputs, class Store>
 class map_loop {
  public:
-  WARPFOLD_DEVICE explicit map_loop(const arguments& args) : args_(args), share_(args, 1, blockIdx.x, gridDim.x) {}
+  WARPFOLD_DEVICE explicit map_loop(const arguments& args) : args_(args), share_(args, blockIdx.x, gridDim.x) {}
 
   WARPFOLD_DEVICE void prefetch() const { share_.prefetch(); }
 
   /// A thread writes only elements that it has read, so the output may be an input.
   WARPFOLD_DEVICE void run() const {
-    share_.run([&](const auto& packet, int64 first) { evaluate(packet).store(args_, first); });
+    share_.run([&](const auto& packet, auto at) { evaluate(packet).store(args_, at); });
   }
 
  private:
@@ -23,7 +23,7 @@ class map_loop {
   static WARPFOLD_DEVICE strip<typename Store::target, Packet::width> evaluate(const Packet& packet) {
     strip<typename Store::target, Packet::width> out;
 #pragma unroll
-    for (int i = 0; i < Packet::width; ++i) out.values[i] = Store::expression::evaluate(packet[i]);
+    for (int i = 0; i < Packet::width; ++i) out.set(i, Store::expression::evaluate(packet[i]));
     return out;
   }
 

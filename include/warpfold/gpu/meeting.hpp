@@ -3,7 +3,7 @@
 // The rule that excludes deadlock: a block waits only after it has seen that every block has
 // started, and a block that has started posts its state without waiting for anything. The last block
 // to start leads: it collects the posts and gives the verdict. The others wait for that if they can,
-// to share the exact pass.
+// to share the exact pass. That has a round for each term, and the leader decides after each.
 #pragma once
 
 #include "warpfold/gpu/merge.hpp"
@@ -24,72 +24,85 @@ class meeting {
   }
 
   /// Every thread calls it. True in the leader, whose thread 0 then has the whole grid's state.
-  template <class Reducer>
-  WARPFOLD_DEVICE bool merge(typename Reducer::state& state) const {
-    __shared__ block_merger<Reducer> threads;
-    __shared__ block_merger<Reducer> blocks;
+  template <class State>
+  WARPFOLD_DEVICE bool merge(State& state) const {
     if (threadIdx.x == 0) ticket() = ticket_;
-    threads.merge(state, blockDim.x / warp_size);
+    merge_block(state, blockDim.x / warp_size, shared_states<State>());
     require(ticket() % period + weight() <= period);
-    if ((ticket() + weight()) % period != 0) {
+    if (!leads()) {
       if (threadIdx.x == 0) post(state);
       return false;
     }
     // Thread 0 already has this block's state, so the thread of this block's index stands in for it.
     if (threadIdx.x != 0) {
       state =
-          threadIdx.x < gridDim.x ? collect<Reducer>(threadIdx.x == blockIdx.x ? 0 : threadIdx.x) : Reducer::start();
+          threadIdx.x < gridDim.x ? collect<State>(threadIdx.x == blockIdx.x ? 0 : threadIdx.x) : State{};
     }
     __syncwarp();  // the polls diverge, and a diverged warp shuffles many times slower
-    blocks.merge(state, divide_up<uint32>(gridDim.x, warp_size));
+    merge_block(state, divide_up<uint32>(gridDim.x, warp_size), shared_states<State, scratch::max_blocks / warp_size>());
     return true;
   }
 
+  /// After merge().
+  static WARPFOLD_DEVICE bool leads() { return (ticket() + weight()) % period == 0; }
+
+  /// A verdict is the round of the exact pass that is wanted next, or this.
+  static constexpr int settled = ops::max_terms;
+
   /// In the leader's thread 0. The word only rises, so it does no harm if this lands after leave().
-  WARPFOLD_DEVICE void announce(bool needs_exact_pass) const {
-    ptx::raise_relaxed(&args_.scratch->verdict, 2 * launch() + (needs_exact_pass ? 1 : 0));
+  WARPFOLD_DEVICE void announce(int verdict) const {
+    ptx::raise_relaxed(&args_.scratch->verdict, launch() * period + verdict);
   }
 
-  /// In another block's thread 0: whether to join the exact pass. A block that may be keeping
-  /// another from starting does not wait to find out.
-  WARPFOLD_DEVICE bool await_verdict() const {
-    const uint64 awaited = launch();
-    if (ptx::load_relaxed(&args_.scratch->arrivals) < awaited * period) return false;
+  /// In another block's thread 0: the latest verdict, once it is `least` or later. A block that may be
+  /// keeping another from starting does not wait to find out.
+  WARPFOLD_DEVICE int await_verdict(int least) const {
+    const uint64 base = launch() * period;
+    if (ptx::load_relaxed(&args_.scratch->arrivals) < base) return settled;
     uint64 verdict = 0;
-    wait_until([&] { return (verdict = ptx::load_relaxed(&args_.scratch->verdict)) / 2 == awaited; });
-    return verdict % 2 == 1;
+    wait_until([&] { return (verdict = ptx::load_relaxed(&args_.scratch->verdict)) >= base + least; });
+    return static_cast<int>(verdict % period);
   }
 
-  /// In thread 0: takes one of the exact pass's gridDim.x shares. Past the last, a number too large.
-  WARPFOLD_DEVICE uint32 claim_share() const {
+  /// In thread 0: takes one of a round's gridDim.x shares. Past the last, a number too large.
+  WARPFOLD_DEVICE uint32 claim_share(int round) const {
+    uint64* claims = &args_.scratch->rounds[round].claims;
     // The first claim of a launch lifts the counter to that launch's base, so nobody has to reset it.
-    ptx::raise_relaxed(&args_.scratch->claims, launch() * period);
-    const uint64 claim = ptx::add_relaxed(&args_.scratch->claims, 1);
+    ptx::raise_relaxed(claims, launch() * period);
+    const uint64 claim = ptx::add_relaxed(claims, 1);
     require(claim / period == launch());
     return static_cast<uint32>(claim % period);
   }
 
-  /// Adds one share's sum to the grid's. True for the last share, and `sum` then holds the grid's.
+  // In the next two, the barriers extend one thread's release and acquire to the whole block.
+
+  /// Adds one share's sum to the round's.
   template <class T>
-  WARPFOLD_DEVICE bool deposit(exact::accumulator<T>& sum) const {
-    scratch& shared = *args_.scratch;
+  WARPFOLD_DEVICE void deposit(int round, const exact::accumulator<T>& sum) const {
+    scratch::round& shared = args_.scratch->rounds[round];
 #pragma unroll 1
     for (uint32 limb = threadIdx.x; limb < exact::accumulator<T>::size; limb += blockDim.x) {
       if (sum.limbs[limb] != 0) ptx::add_relaxed(&shared.limbs[limb], sum.limbs[limb]);
     }
-    // The barriers extend thread 0's release and acquire to the whole block.
     __syncthreads();
-    const bool last = threadIdx.x == 0 && ptx::add_acquire_release(&shared.shares_done, 1) == gridDim.x - 1;
-    if (__syncthreads_or(last ? 1 : 0) == 0) return false;
+    if (threadIdx.x == warp_size) ptx::add_release(&shared.shares_done, 1);
+  }
 
+  /// In the leader, once every share is claimed, and so in the hands of a running block: the round's sum.
+  template <class T>
+  WARPFOLD_DEVICE void withdraw(int round, exact::accumulator<T>& sum) const {
+    scratch::round& shared = args_.scratch->rounds[round];
+    if (threadIdx.x == 0) {
+      wait_until([&] { return ptx::load_acquire(&shared.shares_done) == gridDim.x; });
+      shared.shares_done = 0;
+    }
+    __syncthreads();
 #pragma unroll 1
     for (uint32 limb = threadIdx.x; limb < exact::accumulator<T>::size; limb += blockDim.x) {
       sum.limbs[limb] = static_cast<int64>(ptx::load_relaxed(&shared.limbs[limb]));
       shared.limbs[limb] = 0;
     }
-    if (threadIdx.x == 0) shared.shares_done = 0;
     __syncthreads();
-    return true;
   }
 
   /// In one thread, last of all: tells the host, which may then give the scratch to another stream.
@@ -130,9 +143,9 @@ class meeting {
     }
   }
 
-  template <class Reducer>
-  WARPFOLD_DEVICE typename Reducer::state collect(uint32 block) const {
-    words_of<uint64, typename Reducer::state> posted;
+  template <class State>
+  WARPFOLD_DEVICE State collect(uint32 block) const {
+    words_of<uint64, State> posted;
     const uint64 awaited = launch();
     wait_until([&] {
       bool complete = true;
@@ -144,7 +157,7 @@ class meeting {
       }
       return complete;
     });
-    return copy_bits<typename Reducer::state>(posted);
+    return copy_bits<State>(posted);
   }
 
   template <class Condition>

@@ -25,59 +25,95 @@ WARPFOLD_DEVICE State shuffled(const State& state, int flip) {
   return copy_bits<State>(other);
 }
 
-/// Merges a whole warp into lane 0. Lanes from `holders` up hold the starting state.
-template <class Reducer>
-WARPFOLD_DEVICE void merge_warp(Reducer /*reducer*/, typename Reducer::state& state, uint32 holders) {
+/// A masked reduction's state, with the number of elements that it has kept.
+template <class State>
+struct counted {
+  State state;
+  int64 count;
+};
+
+/// Merges a whole warp into lane 0. Lanes from `holders` up hold the empty state.
+template <class State>
+WARPFOLD_DEVICE void merge_warp(State& state, uint32 holders) {
 #pragma unroll
   for (int flip = 1; flip < warp_size; flip *= 2) {
     if (static_cast<uint32>(flip) >= holders) break;
-    Reducer::merge(state, shuffled(state, flip));
+    state.merge(shuffled(state, flip));
   }
 }
 
 // A small call is mostly latency, so the hardware's own warp reductions are worth having.
 
 #if __CUDA_ARCH__ >= 800
-template <bool Greatest>
-WARPFOLD_DEVICE void merge_warp(ops::extremum<float, Greatest> /*reducer*/, int32& least, uint32 /*holders*/) {
-  least = __reduce_min_sync(all_lanes, least);
+WARPFOLD_DEVICE uint32 warp_max(uint32 x) { return __reduce_max_sync(all_lanes, x); }
+
+WARPFOLD_DEVICE uint64 warp_max(uint64 x) {
+  const uint32 high = warp_max(static_cast<uint32>(x >> 32));
+  return uint64{high} << 32 | warp_max(x >> 32 == high ? static_cast<uint32>(x) : 0);
+}
+
+template <class Bits>
+WARPFOLD_DEVICE void merge_warp(ops::peak<Bits>& top, uint32 /*holders*/) {
+  top.height = warp_max(top.height);
+}
+
+template <class Bits>
+WARPFOLD_DEVICE void merge_warp(ops::first_peak<Bits>& top, uint32 /*holders*/) {
+  const Bits height = warp_max(top.height);
+  top = {height, warp_max(top.height == height ? top.inverted_index : 0)};
 }
 #endif
 
 // The architectures with fast float64 matrix units.
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
-WARPFOLD_DEVICE void merge_warp(ops::float_sum<float> /*reducer*/, exact::interval<double>& sum, uint32 /*holders*/) {
+WARPFOLD_DEVICE void merge_warp(exact::bounds& sum, uint32 /*holders*/) {
   sum = {ptx::warp_sum_up(sum.upper), ptx::warp_sum_up(sum.negated_lower)};
 }
 
 /// The heads' leading parts add up exactly, and the rest of each joins its tail.
-WARPFOLD_DEVICE void merge_warp(ops::float_sum<double> /*reducer*/, exact::headed_interval<double>& sum,
-                                uint32 holders) {
-  const double pivot = exact::pivot_for<5>(__reduce_max_sync(all_lanes, exact::exponent_field(sum.head)));
+WARPFOLD_DEVICE void merge_warp(exact::headed_bounds& sum, uint32 holders) {
+  const double pivot = exact::pivot_for<5>(warp_max(exact::exponent_field(sum.head)));
   const double leading = exact::leading_part(sum.head, pivot);
   sum.tail.include(exact::subtract(sum.head, leading));
   sum.head = ptx::warp_sum_up(leading);
-  merge_warp(ops::float_sum<float>{}, sum.tail, holders);
+  merge_warp(sum.tail, holders);
+}
+
+template <class Sum, int Count, class = decltype(tail_of(*static_cast<Sum*>(nullptr)))>
+WARPFOLD_DEVICE void merge_warp(ops::several<Sum, Count>& sums, uint32 holders) {
+#pragma unroll
+  for (Sum& sum : sums.each) merge_warp(sum, holders);
 }
 #endif
 
-/// Shared memory through which a block of whole warps merges its states, once.
-template <class Reducer>
-struct block_merger {
-  typename Reducer::state warp_states[max_threads / warp_size];
+template <class State>
+WARPFOLD_DEVICE void merge_warp(counted<State>& total, uint32 holders) {
+  merge_warp(total.state, holders);
+#pragma unroll
+  for (int flip = 1; flip < warp_size; flip *= 2) total.count += shuffled(total.count, flip);
+}
 
-  /// Merges the first `warps` warps into thread 0. Every thread calls it: it holds a barrier.
-  WARPFOLD_DEVICE void merge(typename Reducer::state& state, uint32 warps) {
-    if (threadIdx.x / warp_size < warps) {
-      merge_warp(Reducer{}, state, warp_size);
-      if (threadIdx.x % warp_size == 0) warp_states[threadIdx.x / warp_size] = state;
-    }
-    __syncthreads();
-    if (threadIdx.x < warp_size) {
-      state = threadIdx.x < warps ? warp_states[threadIdx.x] : Reducer::start();
-      merge_warp(Reducer{}, state, warps);
-    }
+/// A block's one array of this many states in shared memory.
+template <class State, int Count = max_threads / warp_size>
+WARPFOLD_DEVICE State* shared_states() {
+  __shared__ State states[Count];
+  return states;
+}
+
+/// Merges the first `warps` warps of a block into thread 0, through shared memory that has a place for each
+/// and is used for nothing else. Every thread calls it: it holds a barrier.
+template <class State>
+WARPFOLD_DEVICE void merge_block(State& state, uint32 warps, State* places) {
+  if (threadIdx.x / warp_size < warps) {
+    merge_warp(state, warp_size);
+    if (threadIdx.x % warp_size == 0) places[threadIdx.x / warp_size] = state;
   }
-};
+  __syncthreads();
+  if (threadIdx.x < warp_size) {
+    state = {};
+    if (threadIdx.x < warps) state = places[threadIdx.x];
+    merge_warp(state, warps);
+  }
+}
 
 }  // namespace warpfold::gpu

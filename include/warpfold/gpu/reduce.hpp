@@ -1,11 +1,7 @@
 // The whole-array reduction: one launch that encloses the result and, if it must, sums it exactly.
 #pragma once
 
-#include "warpfold/exact/rounding.hpp"
-#include "warpfold/gpu/cluster.hpp"
-#include "warpfold/gpu/columns.hpp"
-#include "warpfold/gpu/meeting.hpp"
-#include "warpfold/gpu/sweep.hpp"
+#include "warpfold/gpu/exact_pass.hpp"
 #include "warpfold/gpu/tuning.hpp"
 
 namespace warpfold::gpu {
@@ -14,7 +10,7 @@ template <class Inputs, class Reduction>
 class reduce_loop {
  public:
   static WARPFOLD_DEVICE void run(const arguments& args) {
-    const sweep<tuning::max_depth(Inputs::size), Inputs> share(args, args.layout.depth, blockIdx.x, gridDim.x);
+    const share_type share(args, blockIdx.x, gridDim.x);
     const bool clustered = args.scratch == nullptr;
     meeting grid(args);
     if (clustered) cluster::open();
@@ -23,100 +19,93 @@ class reduce_loop {
     ptx::let_next_kernel_start();
     if (!clustered) grid.arrive();
 
-    state total = reducer::start();
-    for_each_element(share, [&](auto... values) { reducer::step(total, values...); });
+    counted<state> total = first_pass(args, share);
+    const bool decides = merge(args, grid, total);
+    const bool publishes = decides && (!clustered || blockIdx.x == 0);
+    const ops::setting call{total.count, args.ddof};
 
-    const bool undecided = clustered ? settle_in_cluster(args, total) : settle_in_grid(args, grid, total);
-    if constexpr (reducer::enclosed) {
-      if (__syncthreads_or(undecided ? 1 : 0) != 0) exact_pass(args, grid);
+    int verdict = meeting::settled;
+    if (threadIdx.x == 0 && decides) {
+      const ops::outcome<result> outcome = ops::decide<result>(ending::estimate(total.state, call));
+      if (outcome.proved && publishes) publish(args, outcome);
+      if (!outcome.proved) verdict = 0;
+    }
+    if constexpr (ending::fallback == ops::recourse::exact_pass) {
+      if (threadIdx.x == 0 && !clustered) {
+        decides ? grid.announce(verdict) : void(verdict = grid.await_verdict(0));
+        if (verdict == meeting::settled) grid.leave();
+      }
+      if (__syncthreads_or(verdict != meeting::settled ? 1 : 0) == 0) return;
+      exact_pass<Inputs, Reduction>::run(args, grid, verdict, total.state, call);
+    } else {
+      if (threadIdx.x == 0 && !clustered) grid.leave();
+      if constexpr (ending::fallback == ops::recourse::own_sums) {
+        if (publishes && threadIdx.x < warp_size && __any_sync(all_lanes, verdict == 0) != 0) round_own_sums(args, total);
+      }
     }
   }
 
  private:
-  using reducer = typename Reduction::reducer;
-  using state = typename reducer::state;
-  using result = typename reducer::result;
+  using fold = typename Reduction::fold;
+  using state = typename fold::state;
+  using ending = typename Reduction::ending;
+  using result = typename Reduction::result;
+  using inputs = input_traits<Inputs>;
+  using share_type = sweep<sizeof(state) <= tuning::roomy_state_bytes ? tuning::max_depth(inputs::bytes)
+                                                                      : tuning::usual_depth(inputs::bytes),
+                           Inputs>;
+  static constexpr bool counts_kept = Reduction::masked && Reduction::reducer::counts;
 
-  template <class Sweep, class Take>
-  static WARPFOLD_DEVICE void for_each_element(const Sweep& share, const Take& take) {
-    share.run([&](const auto& packet, int64 /*first*/) {
+  static WARPFOLD_DEVICE counted<state> first_pass(const arguments& args, const share_type& share) {
+    fold own;
+    if constexpr (fold::centred) own.centre = centre(args);
+    int64 count = 0;
+    share.template run<fold::ordered>([&](const auto& packet, auto at) {
+      int kept_here = 0;
 #pragma unroll
-      for (int i = 0; i < packet.width; ++i) Reduction::evaluate(packet[i], take);
+      for (int i = 0; i < packet.width; ++i) {
+        Reduction::evaluate(packet[i], [&](bool kept, auto... values) {
+          own.step(at[i] + args.layout.head, kept, values...);
+          kept_here += kept ? 1 : 0;
+        });
+      }
+      count += kept_here;
+    });
+    return {own.close(), counts_kept ? count : args.count};
+  }
+
+  /// Every warp takes the same samples, a lane for each, and so chooses the same centre.
+  static WARPFOLD_DEVICE auto centre(const arguments& args) {
+    const int64 gap = ops::sample_gap(args.count);
+    const auto samples = static_cast<int>(lesser(args.count, int64{ops::max_samples}));
+    return fold::template choose_centre<exact::warp>(samples, [&](int i, auto& value) {
+      typename inputs::single sample;
+      sample.load(args, place<false>{i * gap - args.layout.head});
+      bool usable = false;
+      Reduction::evaluate(sample[0], [&](bool kept, auto x) {
+        usable = kept;
+        value = x;
+      });
+      return usable;
     });
   }
 
-  // These end the first pass. They are true in thread 0 if its block must join the exact pass.
-
-  static WARPFOLD_DEVICE bool settle_in_cluster(const arguments& args, state& total) {
-    cluster::merge<reducer>(total);
-    return threadIdx.x == 0 && !try_finish(args, total, blockIdx.x == 0);
+  /// True in the blocks whose thread 0 then has the whole grid's state.
+  static WARPFOLD_DEVICE bool merge(const arguments& args, const meeting& grid, counted<state>& total) {
+    auto& merged = nth<counts_kept ? 0 : 1>(total, total.state);
+    if (args.scratch != nullptr) return grid.merge(merged);
+    cluster::merge(merged);
+    return true;
   }
 
-  static WARPFOLD_DEVICE bool settle_in_grid(const arguments& args, const meeting& grid, state& total) {
-    const bool leads = grid.merge<reducer>(total);
-    if (threadIdx.x != 0) return false;
-    const bool undecided = leads ? !try_finish(args, total, true) : reducer::enclosed && grid.await_verdict();
-    if (reducer::enclosed && leads) grid.announce(undecided);
-    if (!undecided) grid.leave();
-    return undecided;
-  }
-
-  static WARPFOLD_DEVICE bool try_finish(const arguments& args, const state& total, bool publishes) {
-    result value{};
-    const bool proved = reducer::finish(total, value);
-    if (proved && publishes) publish(args, value);
-    return proved;
-  }
-
-  /// A cluster's blocks each take their own share. In a grid, those that stayed take all of them.
-  static WARPFOLD_DEVICE void exact_pass(const arguments& args, const meeting& grid) {
-    __shared__ columns<typename reducer::value> sum;
-    __shared__ uint32 share;
-    const bool clustered = args.scratch == nullptr;
-    bool complete = false;
-    do {
-      if (threadIdx.x == 0) share = clustered ? blockIdx.x : grid.claim_share();
-      sum.clear();
-      if (share >= gridDim.x) break;
-      add_share(args, share, sum);
-      complete = clustered ? cluster::gather(sum.total) : grid.deposit(sum.total);
-    } while (!complete && !clustered);
-
-    if (threadIdx.x == 0 && complete) publish(args, exact::round_to<result>(sum.total));
-    // In another warp, beside the rounding. A barrier has followed the block's last use of the scratch.
-    if (threadIdx.x == warp_size && !clustered) {
-      __threadfence();
-      grid.leave();
-    }
-  }
-
-  /// Walks a share in pieces that the table can hold, though a piece may get one round more than the mean.
-  template <class Table>
-  static WARPFOLD_DEVICE void add_share(const arguments& args, uint32 share, Table& sum) {
-    constexpr int max_depth = tuning::usual_depth(Inputs::size);
-    using piece = sweep<max_depth, Inputs>;
-    constexpr int64 piece_rows = Table::capacity / piece::width - max_threads / warp_size * max_depth;
-    const int depth = args.layout.depth < max_depth ? args.layout.depth : max_depth;
-    uint32 pieces = gridDim.x;
-    while (pieces * piece_rows < args.layout.rows) pieces *= 2;
-
-    for (uint32 index = share; index < pieces; index += gridDim.x) {
-      for_each_element(piece(args, depth, index, pieces),
-                       [&](auto... values) { sum.template include<state::settles_non_finite>(values...); });
-      sum.fold();
-    }
-  }
-
-  static WARPFOLD_DEVICE void publish(const arguments& args, result value) {
-    if (args.to_mailbox) {
-      const auto bits = copy_bits<uint64>(value);
-      ptx::store_to_host(args.result, mailbox::filled | static_cast<uint32>(bits), mailbox::filled | bits >> 32);
-      return;
-    }
-    *static_cast<result*>(args.result) = value;
-    if constexpr (!is_float<result>) {
-      if (args.status != nullptr) *args.status = value == overflowed ? status::overflow : status::ok;
-    }
+  /// In warp 0, from lane 0's state.
+  static WARPFOLD_DEVICE void round_own_sums(const arguments& args, const counted<state>& total) {
+    __shared__ counted<state> shared;
+    __shared__ int64 workspace[ending::own_workspace];
+    if (threadIdx.x == 0) shared = total;
+    __syncwarp();
+    const result value = ending::template from_own_sums<exact::warp>(shared.state, {shared.count, args.ddof}, workspace);
+    if (threadIdx.x == 0) publish(args, ops::outcome<result>{value});
   }
 };
 

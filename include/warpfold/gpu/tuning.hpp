@@ -5,10 +5,13 @@
 
 namespace warpfold::gpu::tuning {
 
-// The rows that a warp keeps in flight. Four loads a thread are 3% quicker than eight for a dot of
-// 10^7 elements; eight are 1 to 2% quicker at 2^28, and save a round trip in a grid that is one round long.
-WARPFOLD_INLINE constexpr int usual_depth(int inputs) { return divide_up(4, inputs); }
-WARPFOLD_INLINE constexpr int max_depth(int inputs) { return divide_up(8, inputs); }
+// The rows that a warp keeps in flight, given the bytes of a packet of all the inputs. 64 bytes a thread are
+// 3% quicker than 128 for a dot of 10^7 elements; 128 are 1 to 2% quicker at 2^28, and save a round trip in
+// a grid that is one round long.
+WARPFOLD_INLINE constexpr int usual_depth(int bytes) { return divide_up(64, bytes); }
+WARPFOLD_INLINE constexpr int max_depth(int bytes) { return greater(128 / bytes, usual_depth(bytes)); }
+/// A thread has 64 registers. A state larger than this leaves room for the usual depth only.
+inline constexpr int roomy_state_bytes = 32;
 inline constexpr int64 max_depth_from_bytes = int64{1} << 28;
 
 // A reduction's block grows with its input. A medium block leaves room on its multiprocessor for the

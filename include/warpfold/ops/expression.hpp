@@ -21,7 +21,7 @@ struct operand {
 
 template <class Function, class First, class... Rest>
 struct apply {
-  using type = typename First::type;
+  using type = decltype(Function::apply(typename First::type{}, typename Rest::type{}...));
 
   template <class Element>
   static WARPFOLD_INLINE type evaluate(const Element& element) {
@@ -29,15 +29,28 @@ struct apply {
   }
 };
 
-/// Folds expressions into one result.
-template <class Reducer, class First, class... Rest>
-struct reduce {
-  using reducer = typename Reducer::template over<typename First::type>;
+/// The mask of a reduction that has none.
+struct everything {
+  template <class Element>
+  static WARPFOLD_INLINE uint8 evaluate(const Element& /*element*/) {
+    return 1;
+  }
+};
 
-  /// Calls `take` with the element's values.
+/// Folds expressions, where the mask is not zero, into one Result.
+template <class Reducer, class Result, class Mask, class First, class... Rest>
+struct reduce {
+  using reducer = Reducer;
+  using value = typename First::type;
+  using result = Result;
+  using fold = typename Reducer::template fold<value, Result>;
+  using ending = typename Reducer::template ending<value, Result>;
+  static constexpr bool masked = !is_same<Mask, everything>;
+
+  /// Calls `take(kept, values...)`.
   template <class Element, class Take>
   static WARPFOLD_INLINE void evaluate(const Element& element, const Take& take) {
-    take(First::evaluate(element), Rest::evaluate(element)...);
+    take(Mask::evaluate(element) != 0, First::evaluate(element), Rest::evaluate(element)...);
   }
 };
 

@@ -1,129 +1,218 @@
 // Reducers. To add one, write its struct and name it in `reducers`.
 //
-// `Reducer::over<T>` folds elements of type T, in any order and grouping:
-//   start()                 the state of no elements
-//   step(state, values...)  takes in one element: `arity` values
-//   merge(state, other)     takes in another state
-//   finish(state, result)   false if the state cannot prove the result
-// Only an `enclosed` reducer may fail to finish. The loop then sums its terms exactly.
+// `Reducer::fold<T, Result>` is what one thread keeps while it takes in elements of type T:
+//   step(index, kept, values...)   one element: `arity` values, in rising order of index if it is `ordered`
+//   close()                        gives a state. States merge in any order, and all zeros is the empty one
+// `Reducer::ending<T, Result>` makes the result:
+//   estimate(state, setting)       the result, or bounds on it, for decide(). On a CPU, this rounds up
+//   fallback                       what to do if that proves nothing
 #pragma once
 
-#include "warpfold/exact/enclosure.hpp"
+#include "warpfold/ops/extremes.hpp"
+#include "warpfold/ops/statistic.hpp"
 
 namespace warpfold::ops {
 
-/// The sum of each element's value, or of the product of its two values.
-template <class T>
-struct float_sum {
-  static constexpr bool enclosed = true;
-  using value = T;
-  using result = T;
-  template <class Real>
-  using state_in = exact::enclosure<T, Real>;
-  using state = state_in<double>;
-
-  static WARPFOLD_INLINE state start() { return {}; }
-
-  template <class State, class... Values>
-  static WARPFOLD_INLINE void step(State& total, const Values&... values) {
-    using exact::widen;
-    total.include(widen(values)...);
-  }
-
-  static WARPFOLD_INLINE void merge(state& total, const state& other) { total.merge(other); }
-  static WARPFOLD_INLINE bool finish(const state& total, result& out) { return exact::try_round(total, out); }
-};
-
-/// 2^63 products of int32 values fit in 128 bits.
-struct integer_dot {
-  static constexpr bool enclosed = false;
-  using value = int32;
-  using result = int64;
-  using state = int128;
-
-  static WARPFOLD_INLINE state start() { return 0; }
-  static WARPFOLD_INLINE void step(state& total, int32 a, int32 b) { total += static_cast<state>(int64{a} * b); }
-  static WARPFOLD_INLINE void merge(state& total, const state& other) { total += other; }
-
-  static WARPFOLD_INLINE bool finish(const state& total, result& out) {
-    out = static_cast<int64>(total) == total ? static_cast<int64>(total) : overflowed;
-    return true;
-  }
-};
-
-/// The least or greatest value, by integer keys in the order: NaNs, −inf, …, −0, +0, …, +inf.
-/// The greatest is the least of the negated values.
-template <class T, bool Greatest>
-struct extremum {
-  using format = exact::format<T>;
-  using bits = typename format::bits;
-
-  static constexpr bool enclosed = false;
-  using value = T;
-  using result = T;
-  using state = typename format::signed_bits;
-
-  static WARPFOLD_INLINE state start() { return static_cast<state>(~format::sign); }
-
-  static WARPFOLD_INLINE void step(state& least, T x) {
-    // The addition wraps the positive NaNs round from the top of the order to its bottom.
-    merge(least, static_cast<state>(reverse_negatives(exact::bits_of(x) ^ negation) + format::fraction));
-  }
-
-  static WARPFOLD_INLINE void merge(state& least, state other) { least = other < least ? other : least; }
-
-  static WARPFOLD_INLINE bool finish(state least, result& out) {
-    out = copy_bits<T>(reverse_negatives(static_cast<bits>(least) - format::fraction) ^ negation);
-    if (exact::is_nan(out)) out = exact::quiet_nan<T>();
-    return true;
-  }
-
- private:
-  static constexpr bits negation = Greatest ? format::sign : 0;
-
-  /// Sign and magnitude to two's complement order, and back.
-  static WARPFOLD_INLINE bits reverse_negatives(bits x) {
-    return x ^ (static_cast<bits>(static_cast<state>(x) >> (format::width - 1)) & ~format::sign);
-  }
-};
-
 /// What a reducer is unless it says otherwise.
 struct reducer {
+  /// Its public name, where that is not its `name` here.
+  static constexpr const char* title = nullptr;
   static constexpr int arity = 1;
   static constexpr bool needs_elements = false;
+  /// Whether it reads the setting's count, and its ddof.
+  static constexpr bool counts = false;
+  static constexpr bool takes_ddof = false;
+
   template <class T>
-  static constexpr bool accepts = is_float<T>;
+  static constexpr bool accepts = is_float<T> || is_integer<T>;
+  template <class T>
+  using usual_result = choose<is_float<T>, T, double>;
+  /// Which results a caller may ask for, besides the usual one.
+  template <class T, class Result>
+  static constexpr bool gives = is_float<Result>;
 };
 
-struct sum : reducer {
+/// A reducer whose result is `Self::formula` of the sums of its terms.
+template <class Self, class... Terms>
+struct summing : reducer {
+  using terms = type_list<Terms...>;
+  static constexpr bool centred = false;
+  static constexpr bool is_plain_sum = false;
+
+  /// Whether the result is certainly NaN although the sums are finite.
+  template <class Number>
+  static WARPFOLD_INLINE bool undefined(const Number* /*sums*/, const setting& /*call*/) {
+    return false;
+  }
+
+  template <class T, class Result>
+  using sum_for = choose<is_integer<T>, exact::integer_sum<T>,
+                         choose<sizeof(T) == 8 || sizeof(Result) == 8, exact::headed_bounds, exact::bounds>>;
+  template <class T, class Result, class Formula = Self>
+  using fold = summation<T, sum_for<T, Result>, Formula::centred && is_float<T>, terms>;
+  template <class T, class Result>
+  using ending = statistic<Self, sum_for<T, Result>, Result>;
+};
+
+template <class Self, class Term>
+struct plain_sum : summing<Self, Term> {
+  static constexpr bool is_plain_sum = true;
+
+  template <class Number>
+  static WARPFOLD_INLINE Number formula(const Number* sums, const setting& /*call*/) {
+    return sums[0];
+  }
+};
+
+struct sum : plain_sum<sum, term<0>> {
   static constexpr const char* name = "sum";
   template <class T>
-  using over = float_sum<T>;
+  using usual_result = choose<is_float<T>, T, int64>;
 };
 
-struct dot : reducer {
+struct dot : plain_sum<dot, term<0, 1>> {
   static constexpr const char* name = "dot";
   static constexpr int arity = 2;
   template <class T>
-  static constexpr bool accepts = is_float<T> || is_same<T, int32>;
-  template <class T>
-  using over = choose<is_float<T>, float_sum<T>, integer_dot>;
+  using usual_result = sum::usual_result<T>;
 };
 
-struct min : reducer {
+struct mean : summing<mean, term<0>> {
+  static constexpr const char* name = "mean";
+  static constexpr bool counts = true;
+
+  template <class Number>
+  static WARPFOLD_INLINE bool undefined(const Number* /*sums*/, const setting& call) {
+    return call.count == 0;
+  }
+
+  template <class Number>
+  static WARPFOLD_INLINE auto formula(const Number* sums, const setting& call) {
+    return sums[0] / constant(call.count, sums[0]);
+  }
+};
+
+template <class Self>
+struct spread : summing<Self, term<0>, term<0, 0>> {
+  static constexpr bool counts = true;
+  static constexpr bool takes_ddof = true;
+  static constexpr bool centred = true;
+
+  template <class Number>
+  static WARPFOLD_INLINE bool undefined(const Number* /*sums*/, const setting& call) {
+    return call.count == 0 || call.count <= call.ddof;
+  }
+
+  template <class Number>
+  static WARPFOLD_INLINE auto formula(const Number* sums, const setting& call) {
+    const Number n = constant(call.count, sums[0]);
+    return (n * sums[1] - sums[0] * sums[0]) / (n * constant(call.count - call.ddof, n));
+  }
+};
+
+struct variance : spread<variance> {
+  static constexpr const char* name = "variance";
+  static constexpr const char* title = "var";
+};
+
+struct deviation : spread<deviation> {
+  static constexpr const char* name = "deviation";
+  static constexpr const char* title = "std";
+
+  template <class Number>
+  static WARPFOLD_INLINE auto formula(const Number* sums, const setting& call) {
+    return square_root(variance::formula(sums, call));
+  }
+};
+
+struct norm_1 : plain_sum<norm_1, absolute_term> {
+  static constexpr const char* name = "norm_1";
+  static constexpr const char* title = "norm";
+};
+
+struct norm_2 : summing<norm_2, term<0, 0>> {
+  static constexpr const char* name = "norm_2";
+  static constexpr const char* title = "norm";
+
+  template <class Number>
+  static WARPFOLD_INLINE auto formula(const Number* sums, const setting& /*call*/) {
+    return square_root(sums[0]);
+  }
+};
+
+struct norm_inf : reducer {
+  static constexpr const char* name = "norm_inf";
+  static constexpr const char* title = "norm";
+  template <class T, class Result>
+  using fold = extremum<T, pick::largest_magnitude>;
+  template <class T, class Result>
+  using ending = picked_value<T, pick::largest_magnitude, Result>;
+};
+
+struct cosine : summing<cosine, term<0, 1>, term<0, 0>, term<1, 1>> {
+  static constexpr const char* name = "cosine";
+  static constexpr int arity = 2;
+  template <class T>
+  static constexpr bool accepts = is_float<T>;
+
+  template <class Number>
+  static WARPFOLD_INLINE bool undefined(const Number* sums, const setting& /*call*/) {
+    return is_zero(sums[1]) || is_zero(sums[2]);
+  }
+
+  template <class Number>
+  static WARPFOLD_INLINE auto formula(const Number* sums, const setting& /*call*/) {
+    return sums[0] / square_root(sums[1] * sums[2]);
+  }
+};
+
+template <pick Pick>
+struct picking : reducer {
+  static constexpr bool needs_elements = true;
+  static constexpr bool counts = true;
+  template <class T>
+  using usual_result = T;
+  template <class T, class Result>
+  static constexpr bool gives = is_float<Result> || (is_integer<T> && is_same<Result, int64>);
+  template <class T, class Result>
+  using fold = extremum<T, Pick>;
+  template <class T, class Result>
+  using ending = picked_value<T, Pick, Result>;
+};
+
+struct min : picking<pick::least> {
   static constexpr const char* name = "min";
-  static constexpr bool needs_elements = true;
-  template <class T>
-  using over = extremum<T, false>;
 };
 
-struct max : reducer {
+struct max : picking<pick::greatest> {
   static constexpr const char* name = "max";
-  static constexpr bool needs_elements = true;
-  template <class T>
-  using over = extremum<T, true>;
 };
 
-using reducers = type_list<sum, dot, min, max>;
+template <pick Pick>
+struct locating : reducer {
+  static constexpr bool needs_elements = true;
+  template <class T>
+  using usual_result = int64;
+  template <class T, class Result>
+  static constexpr bool gives = false;
+  template <class T, class Result>
+  using fold = first_extremum<T, Pick>;
+  template <class T, class Result>
+  using ending = picked_index;
+};
+
+struct argmin : locating<pick::least> {
+  static constexpr const char* name = "argmin";
+};
+
+struct argmax : locating<pick::greatest> {
+  static constexpr const char* name = "argmax";
+};
+
+using reducers = type_list<sum, dot, mean, variance, deviation, norm_1, norm_2, norm_inf, cosine, min, max, argmin, argmax>;
+
+template <class Reducer, class T, class Result>
+inline constexpr bool can_give =
+    is_same<Result, typename Reducer::template usual_result<T>> || Reducer::template gives<T, Result>;
 
 }  // namespace warpfold::ops

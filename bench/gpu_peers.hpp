@@ -1,0 +1,34 @@
+// The peers on the GPU, each with its memory allocated ahead.
+#pragma once
+
+#include <memory>
+
+#include "operations.hpp"
+
+namespace bench {
+
+struct entry {
+  std::string name;
+  bench::call call;
+  /// False if it leaves a last step undone, such as a division or a square root, and so has no error to report.
+  bool finishes = true;
+};
+
+class peers {
+ public:
+  explicit peers(wf::stream on);
+  ~peers();
+
+  /// The calls that leave their result in device memory.
+  std::vector<entry> queued(const operation& what);
+  /// The calls that return with their result in host memory.
+  std::vector<entry> waiting(const operation& what);
+
+  static std::string cccl_version();
+
+ private:
+  class libraries;
+  std::unique_ptr<libraries> libraries_;
+};
+
+}  // namespace bench

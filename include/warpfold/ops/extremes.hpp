@@ -1,0 +1,167 @@
+// The folds that pick one element: by its value, or by its index.
+#pragma once
+
+#include "warpfold/exact/arithmetic.hpp"
+#include "warpfold/ops/outcome.hpp"
+
+namespace warpfold::ops {
+
+enum class pick { least, greatest, largest_magnitude };
+
+/// Signed integer keys, of which the greatest belongs to the element to pick. NaNs come above all
+/// else, and −0 is less than +0. A key that is wider than T holds it in its top bits.
+template <class T, pick Pick, class Key = signed_of_size<greater<int>(sizeof(T), 4)>>
+struct ranking {
+  using key = Key;
+  using bits = unsigned_of_size<sizeof(Key)>;
+  static constexpr bits sign = bits{1} << (8 * sizeof(Key) - 1);
+  static constexpr auto lowest = static_cast<Key>(sign);
+
+  static WARPFOLD_INLINE Key key_of(T x) {
+    const auto raw = static_cast<bits>(bits{copy_bits<unsigned_of_size<sizeof(T)>>(x)} << padding);
+    if constexpr (Pick == pick::largest_magnitude) {
+      return static_cast<Key>(is_float<T> ? raw | sign : (static_cast<Key>(raw) < 0 ? 0 - raw : raw) ^ sign);
+    } else if constexpr (is_float<T>) {
+      // The subtraction wraps the negative NaNs round from the bottom of the order to its top.
+      return static_cast<Key>(reverse_negatives(raw ^ negation) - nans());
+    } else {
+      return static_cast<Key>(raw ^ negation);
+    }
+  }
+
+  /// An element that has this key.
+  static WARPFOLD_INLINE T element_of(Key key) {
+    auto raw = static_cast<bits>(key);
+    if constexpr (Pick == pick::largest_magnitude) {
+      raw ^= sign;
+    } else if constexpr (is_float<T>) {
+      raw = reverse_negatives(static_cast<bits>(raw + nans())) ^ negation;
+    } else {
+      raw ^= negation;
+    }
+    return copy_bits<T>(raw >> padding);
+  }
+
+ private:
+  static constexpr int padding = 8 * (sizeof(Key) - sizeof(T));
+  static constexpr bits negation = Pick == pick::greatest ? 0 : is_float<T> ? sign : static_cast<bits>(~bits{0});
+
+  static WARPFOLD_INLINE bits nans() { return static_cast<bits>(exact::format<T>::fraction << padding); }
+
+  /// Sign and magnitude to two's complement order, and back.
+  static WARPFOLD_INLINE bits reverse_negatives(bits x) {
+    return static_cast<bits>(x ^ (static_cast<bits>(static_cast<Key>(x) >> (8 * sizeof(Key) - 1)) & (sign - 1)));
+  }
+};
+
+/// The greatest of some keys, counted from the lowest.
+template <class Bits>
+struct peak {
+  Bits height;
+
+  WARPFOLD_INLINE void merge(const peak& other) { height = greater(height, other.height); }
+};
+
+/// The same, with the lowest index that has it. The index is inverted, so that all zeros is the empty state.
+template <class Bits>
+struct first_peak {
+  Bits height;
+  uint64 inverted_index;
+
+  WARPFOLD_INLINE void merge(const first_peak& other) {
+    if (other.height > height || (other.height == height && other.inverted_index > inverted_index)) *this = other;
+  }
+};
+
+template <class T, pick Pick>
+struct extremum {
+  using order = ranking<T, Pick>;
+  using state = peak<typename order::bits>;
+  static constexpr bool centred = false;
+  static constexpr bool ordered = false;
+
+  typename order::key best = order::lowest;
+
+  WARPFOLD_INLINE void step(int64 /*index*/, bool kept, T x) {
+    if (kept) best = greater(best, order::key_of(x));
+  }
+
+  WARPFOLD_INLINE state close() const { return {static_cast<typename order::bits>(best) ^ order::sign}; }
+};
+
+/// The first NaN, or else the first of the best values. The zeros are equal here.
+template <class T, pick Pick>
+struct first_extremum {
+  using comparable = choose<is_half<T>, float, T>;
+  using order = ranking<comparable, Pick>;
+  using state = first_peak<typename order::bits>;
+  static constexpr bool centred = false;
+  static constexpr bool ordered = true;
+
+  comparable best{};
+  int64 index = 0;
+  bool found = false;
+
+  static WARPFOLD_INLINE comparable compared(T x) {
+    if constexpr (is_half<T>) {
+      return exact::to_float(x);
+    } else {
+      return x;
+    }
+  }
+
+  /// Whether x would replace an earlier `rival`.
+  static WARPFOLD_INLINE bool beats(comparable x, comparable rival) {
+    const bool holds = Pick == pick::least ? exact::at_least(x, rival) : exact::at_least(rival, x);
+    return !holds && exact::at_least(rival, rival);
+  }
+
+  WARPFOLD_INLINE void step(int64 at, bool kept, T x) {
+    const bool better = beats(compared(x), best);
+    if (kept && (better || !found)) {
+      best = compared(x);
+      index = at;
+    }
+    found |= kept;
+  }
+
+  WARPFOLD_INLINE state close() const {
+    if (!found) return {};
+    comparable value = best;
+    if constexpr (is_float<T>) value = exact::magnitude_bits(best) == 0 ? 0 : exact::convert<comparable>(best);
+    return {static_cast<typename order::bits>(order::key_of(value)) ^ order::sign, ~static_cast<uint64>(index)};
+  }
+};
+
+/// The picked element. With none to pick: the magnitude 0, or else a NaN or the least integer.
+template <class T, pick Pick, class Result>
+struct picked_value {
+  using order = ranking<T, Pick>;
+  static constexpr recourse fallback = recourse::none;
+
+  static WARPFOLD_INLINE outcome<Result> estimate(const peak<typename order::bits>& top, const setting& call) {
+    const T element = order::element_of(static_cast<typename order::key>(top.height ^ order::sign));
+    if constexpr (Pick == pick::largest_magnitude) {
+      return {exact::convert<Result>(exact::absolute(element))};
+    } else {
+      if (call.count > 0) return {exact::convert<Result>(element)};
+      if constexpr (is_float<Result>) {
+        return {exact::quiet_nan<Result>(), true, status::empty};
+      } else {
+        return {ranking<Result, Pick>::lowest, true, status::empty};
+      }
+    }
+  }
+};
+
+/// The picked element's index, or −1.
+struct picked_index {
+  static constexpr recourse fallback = recourse::none;
+
+  template <class Bits>
+  static WARPFOLD_INLINE outcome<int64> estimate(const first_peak<Bits>& top, const setting& /*call*/) {
+    return {static_cast<int64>(~top.inverted_index), true, top.inverted_index == 0 ? status::empty : status::ok};
+  }
+};
+
+}  // namespace warpfold::ops

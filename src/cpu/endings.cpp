@@ -1,0 +1,93 @@
+// Instantiates every reducer's ending, for every element type and result type.
+#include "cpu/loops.hpp"
+#include "cpu/rounding_scope.hpp"
+#include "cpu/search.hpp"
+#include "warpfold/ops/reducers.hpp"
+
+namespace warpfold::cpu {
+namespace {
+
+using verdict = ending_loops::verdict;
+
+template <class Ending, class State, class Result>
+class ending {
+ public:
+  static ending_loops loops(bool reads_doubles) {
+    if constexpr (Ending::fallback == ops::recourse::exact_pass) return {finish, from_exact_sums, reads_doubles};
+    return {finish, nullptr, reads_doubles};
+  }
+
+ private:
+  using outcome = ops::outcome<Result>;
+  using estimate = decltype(Ending::estimate(State{}, {}));
+
+  static verdict deliver(const outcome& made, void* result) {
+    if (made.proved) *static_cast<Result*>(result) = made.value;
+    return {true, made.proved, made.status};
+  }
+
+  /// The compiler cannot move arithmetic out of a function that it does not look into.
+  __attribute__((noipa)) static void bound(const State& state, const ops::setting& call, estimate& made) {
+    made = Ending::estimate(state, call);
+  }
+
+  static outcome try_estimate(const State& state, const ops::setting& call) {
+    if constexpr (Ending::fallback == ops::recourse::none) {
+      return Ending::estimate(state, call);
+    } else {
+      static const bool trusted = can_round_up();
+      if (!trusted) return {{}, false};
+      estimate made;
+      {
+        const rounding_scope scope(rounding::up);
+        bound(state, call, made);
+      }
+      return ops::decide<Result>(made);
+    }
+  }
+
+  static verdict finish(const any_state& total, const ops::setting& call, void* result) {
+    const auto state = copy_bits<State>(total);
+    outcome made = try_estimate(state, call);
+    if constexpr (Ending::fallback == ops::recourse::own_sums) {
+      int64 workspace[Ending::own_workspace];
+      if (!made.proved) made = {Ending::template from_own_sums<exact::solo>(state, call, workspace)};
+    }
+    return deliver(made, result);
+  }
+
+  static verdict from_exact_sums(int known, const exact_sum* sums, const any_state& first_pass,
+                                 const ops::setting& call, void* result) {
+    int64 workspace[exact::workspace_words(exact_sum::digit_limbs)];
+    const auto finish = [&](const State& state) { return try_estimate(state, call); };
+    return deliver(
+        Ending::template from_exact_sums<exact::solo>(known, sums, copy_bits<State>(first_pass), call, workspace, finish),
+        result);
+  }
+};
+
+template <class Reducer, class T, class Result>
+ending_loops make_ending() {
+  using state = typename Reducer::template fold<T, Result>::state;
+  using usual_state = typename Reducer::template fold<T, typename Reducer::template usual_result<T>>::state;
+  static_assert(sizeof(state) <= sizeof(any_state));
+  return ending<typename Reducer::template ending<T, Result>, state, Result>::loops(!is_same<state, usual_state>);
+}
+
+}  // namespace
+
+ending_loops find_ending(std::string_view reducer, const call::dtype* type, const call::dtype* result) {
+  ending_loops found{};
+  with_operation(ops::reducers{}, reducer, type, [&](auto operation, auto value) {
+    using named = decltype(operation);
+    using element = decltype(value);
+    const auto with_result = [&](auto made) {
+      if constexpr (ops::can_give<named, element, decltype(made)>) found = make_ending<named, element, decltype(made)>();
+    };
+    with_type(result, with_result, call::dtypes{});
+    return found.finish != nullptr;
+  });
+  return found;
+}
+
+}  // namespace warpfold::cpu

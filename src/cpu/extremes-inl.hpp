@@ -1,0 +1,74 @@
+// Finding the element to pick, in vectors. Highway includes this once for each instruction set.
+//
+// These are integer loops, which the compiler is free to reorder.
+#if defined(WARPFOLD_CPU_EXTREMES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef WARPFOLD_CPU_EXTREMES_INL
+#undef WARPFOLD_CPU_EXTREMES_INL
+#else
+#define WARPFOLD_CPU_EXTREMES_INL
+#endif
+
+#include <algorithm>
+
+#include "cpu/lanes-inl.hpp"
+#include "cpu/loops.hpp"
+#include "cpu/walk-inl.hpp"
+#include "warpfold/ops/extremes.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace warpfold::cpu::HWY_NAMESPACE {
+
+template <ops::pick Pick, class T>
+T extreme_of(const T* elements, int64 count) {
+  using order = ops::ranking<T, Pick, signed_of_size<sizeof(T)>>;
+  constexpr int width = static_cast<int>(hn::MaxLanes(hn::ScalableTag<typename order::key>{}));
+  constexpr int chains = 4;
+  const bits_view<T> x{elements};
+  const walk<width, chains> vectors(count);
+  typename order::key best[chains][width];
+  std::fill_n(&best[0][0], chains * width, order::lowest);
+  vectors.run(0, vectors.steps(), [&](int vector, int64 at) HWY_ATTR {
+#pragma omp simd
+    for (int lane = 0; lane < width; ++lane) best[vector][lane] = greater(best[vector][lane], order::key_of(x[at + lane]));
+  });
+  typename order::key top = order::lowest;
+  for (const auto& chain : best) {
+    for (const auto key : chain) top = greater(top, key);
+  }
+  for (int64 i = vectors.elements(); i < count; ++i) top = greater(top, order::key_of(x[i]));
+  return order::element_of(top);
+}
+
+/// The index of the first element that equals `wanted`, where the zeros are equal and so are the NaNs. There is one.
+template <class T>
+int64 index_of(T wanted, const T* elements, int64 count) {
+  using bits = unsigned_of_size<sizeof(T)>;
+  // The bits of a match lie in [least, least + span], after the mask.
+  bits mask = ~bits{0};
+  auto least = copy_bits<bits>(wanted);
+  bits span = 0;
+  if constexpr (is_float<T>) {
+    using format = exact::format<T>;
+    if (exact::is_nan(wanted) || exact::magnitude_bits(wanted) == 0) {
+      mask = format::sign - 1;
+      least = exact::is_nan(wanted) ? format::infinity + 1 : 0;
+      span = exact::is_nan(wanted) ? format::fraction - 1 : 0;
+    }
+  }
+  const bits_view<T> x{elements};
+  const auto matches = [&](int64 i) HWY_ATTR { return static_cast<bits>((copy_bits<bits>(x[i]) & mask) - least) <= span; };
+  constexpr int64 stretch = 512 / sizeof(T);
+  int64 first = 0;
+  for (; first + stretch <= count; first += stretch) {
+    bits any = 0;
+    for (int64 i = 0; i < stretch; ++i) any |= matches(first + i) ? 1 : 0;
+    if (any != 0) break;
+  }
+  while (!matches(first)) ++first;
+  return first;
+}
+
+}  // namespace warpfold::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

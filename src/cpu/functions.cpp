@@ -1,0 +1,116 @@
+// Instantiates the loops of the element functions and of the copies, for every type and instruction set.
+#include "warpfold/ops/functions.hpp"
+
+#include <utility>
+
+#include "cpu/loops.hpp"
+#include "cpu/search.hpp"
+#include "cpu/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/functions.cpp"
+#include <hwy/foreach_target.h>
+// foreach_target.h must come first.
+#include <hwy/highway.h>
+
+#include "cpu/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace warpfold::cpu::HWY_NAMESPACE {
+namespace {
+
+template <class Function, class T, std::size_t... Argument>
+__attribute__((flatten)) void map(void* out, const void* const* values, int64 count) {
+  const bits_view<T> arrays[] = {{static_cast<const T*>(values[Argument])}...};
+  auto* results = static_cast<decltype(Function::apply(arrays[Argument][0]...))*>(out);
+  int64 done = 0;
+  if constexpr (is_half<T> && is_same<Function, ops::promote<double>>) {
+    for (; done + lane_count <= count; done += lane_count) {
+      hn::StoreU(load(static_cast<const T*>(values[0]) + done).raw, doubles{}, results + done);
+    }
+  }
+  // No iteration depends on another.
+#pragma omp simd
+  for (int64 i = done; i < count; ++i) results[i] = Function::apply(arrays[Argument][i]...);
+}
+
+template <class Function, class T, std::size_t... Argument>
+function_loop map_for(std::index_sequence<Argument...> /*arguments*/) {
+  static_assert(Function::arity <= max_arity);
+  return map<Function, T, Argument...>;
+}
+
+template <class Bits>
+struct copies {
+  /// It stands for elements of every type of its size.
+  typedef Bits __attribute__((may_alias)) element;  // NOLINT(modernize-use-using)
+
+  static void copy(void* to, int64 to_stride, const void* from, int64 from_stride, int64 count) {
+    const auto with_strides = [&](auto out, auto in) HWY_ATTR {
+#pragma omp simd
+      for (int64 i = 0; i < count; ++i) static_cast<element*>(to)[i * out] = static_cast<const element*>(from)[i * in];
+    };
+    // The common gathers are worth their own vector loops.
+    constexpr std::integral_constant<int64, 1> dense;
+    if (to_stride == 1 && from_stride == -1) return with_strides(dense, std::integral_constant<int64, -1>{});
+    if (to_stride == 1 && from_stride == 0) return with_strides(dense, std::integral_constant<int64, 0>{});
+    with_strides(to_stride, from_stride);
+  }
+
+  static void select(void* to, const void* from, const uint8* mask, const void* filler, int64 count) {
+    const Bits other = *static_cast<const element*>(filler);
+#pragma omp simd
+    for (int64 i = 0; i < count; ++i) {
+      const Bits own = static_cast<const element*>(from)[i];
+      static_cast<element*>(to)[i] = mask[i] != 0 ? own : other;
+    }
+  }
+};
+
+int64 count_kept(const uint8* mask, int64 count) {
+  const hn::ScalableTag<uint8> bytes;
+  const auto step = static_cast<int64>(hn::Lanes(bytes));
+  int64 dropped = 0;
+  int64 i = 0;
+  for (; i + step <= count; i += step) {
+    dropped += static_cast<int64>(hn::CountTrue(bytes, hn::Eq(hn::LoadU(bytes, mask + i), hn::Zero(bytes))));
+  }
+  for (; i < count; ++i) dropped += mask[i] == 0 ? 1 : 0;
+  return count - dropped;
+}
+
+function_loop search_functions(std::string_view name, const call::dtype* type) {
+  function_loop found = nullptr;
+  with_operation(ops::functions{}, name, type, [&](auto function, auto value) {
+    found = map_for<decltype(function), decltype(value)>(std::make_index_sequence<function.arity>{});
+    return true;
+  });
+  return found;
+}
+
+template <class Bits>
+constexpr copy_loops copies_of{copies<Bits>::copy, copies<Bits>::select, count_kept};
+
+copy_loops search_copies(int size) {
+  return size == 1 ? copies_of<uint8> : size == 2 ? copies_of<uint16> : size == 4 ? copies_of<uint32> : copies_of<uint64>;
+}
+
+}  // namespace
+}  // namespace warpfold::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace warpfold::cpu {
+namespace {
+HWY_EXPORT(search_functions);
+HWY_EXPORT(search_copies);
+}  // namespace
+
+function_loop find_function(std::string_view name, const call::dtype* type) {
+  return HWY_DYNAMIC_DISPATCH(search_functions)(name, type);
+}
+
+copy_loops find_copies(int element_size) { return HWY_DYNAMIC_DISPATCH(search_copies)(element_size); }
+
+}  // namespace warpfold::cpu
+#endif
