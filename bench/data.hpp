@@ -12,7 +12,7 @@ enum class values {
   far_mean,    ///< the same, about a mean so large that a few bits of them are left
   integers,    ///< from 0 to 9
   sparse,      ///< one in a thousand is not zero
-  orthogonal,  ///< each pair of b is that of a, turned by a right angle
+  orthogonal,  ///< in each 64, b is a with its halves swapped and one of them negated
   nans,        ///< one in 4096
   cancelling,  ///< scaled by 2^±30, or 2^±400 in float64. Half of each 64 cancel the others, but for one tiny term
   widest,      ///< scaled by 2^±1000, so that every first pass overflows and every exact sum is as long as can be
@@ -31,10 +31,10 @@ template <class T>
 WARPFOLD_INLINE T element(int operand, long index, values kind) {
   const bool turned = kind == values::orthogonal && operand == 1;
   const unsigned long z =
-      turned ? random_bits(0, index ^ 1) : random_bits(operand, kind == values::cancelling ? index & ~32L : index);
+      turned ? random_bits(0, index ^ 32) : random_bits(operand, kind == values::cancelling ? index & ~32L : index);
   if (kind == values::integers) return static_cast<T>(z % 10);
   if (kind == values::sparse && z % 1000 != 0) return 0;
-  const int sign = turned && index % 2 == 1 ? -1 : 1;
+  const int sign = turned && (index & 32) != 0 ? -1 : 1;
   if constexpr (warpfold::is_integer<T>) {
     return sign * (static_cast<int>(z) >> 16) + (kind == values::far_mean ? T{1} << (8 * sizeof(T) - 2) : 0);
   } else {

@@ -4,6 +4,7 @@
 #ifdef __CUDACC__
 #define WARPFOLD_INLINE __host__ __device__ __forceinline__
 #define WARPFOLD_DEVICE __device__ __forceinline__
+#define WARPFOLD_DEVICE_APART __device__ __attribute__((noinline))
 #define WARPFOLD_FUNCTION __host__ __device__ inline
 #define WARPFOLD_OUT_OF_LINE __host__ __device__ __attribute__((noinline))
 #else
@@ -107,12 +108,12 @@ WARPFOLD_INLINE constexpr T divide_up(T count, T divisor) {
 }
 
 template <class T>
-WARPFOLD_INLINE constexpr T lesser(T a, T b) {
+WARPFOLD_INLINE constexpr T smaller_of(T a, T b) {
   return b < a ? b : a;
 }
 
 template <class T>
-WARPFOLD_INLINE constexpr T greater(T a, T b) {
+WARPFOLD_INLINE constexpr T larger_of(T a, T b) {
   return a < b ? b : a;
 }
 

@@ -38,12 +38,11 @@ WARPFOLD_DEVICE void grid_subtract(const T* a, const T* b, T* out, int64 count) 
   if (!flat || blockDim.x % gpu::warp_size != 0 || uint64{gridDim.x} * blockDim.x < 160) __trap();
   if (count <= 0) return;
   gpu::arguments args{};
-  args.operands[0] = const_cast<T*>(a);
-  args.operands[1] = const_cast<T*>(b);
-  args.operands[2] = out;
+  args.operands[0] = {const_cast<T*>(a), 1};
+  args.operands[1] = {const_cast<T*>(b), 1};
+  args.operands[2] = {out, 1};
   const int sizes[] = {sizeof(T), sizeof(T), sizeof(T)};
   args.count = count;
-  args.strides[0] = args.strides[1] = args.strides[2] = 1;
   gpu::lay_out(args, sizes, 3, 2);
 
   using left = ops::operand<0, T>;

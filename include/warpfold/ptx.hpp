@@ -52,6 +52,12 @@ WARPFOLD_DEVICE void add_three_words(uint64* sum, uint64 low, uint64 middle, uin
       : "l"(low), "l"(middle), "l"(high));
 }
 
+/// A barrier among this many threads, in whole warps, apart from that of __syncthreads().
+template <int Threads>
+WARPFOLD_DEVICE void sync_some() {
+  asm volatile("barrier.sync 1, %0;" ::"n"(Threads) : "memory");
+}
+
 // Programmatic dependent launch, from sm_90. The launcher asks for it only where these are compiled in.
 
 WARPFOLD_DEVICE void let_next_kernel_start() {

@@ -23,7 +23,7 @@ class ending {
 
   static verdict deliver(const outcome& made, void* result) {
     if (made.proved) *static_cast<Result*>(result) = made.value;
-    return {true, made.proved, made.status};
+    return {made.proved, made.status};
   }
 
   /// The compiler cannot move arithmetic out of a function that it does not look into.

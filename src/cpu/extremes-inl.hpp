@@ -29,13 +29,13 @@ T extreme_of(const T* elements, int64 count) {
   std::fill_n(&best[0][0], chains * width, order::lowest);
   vectors.run(0, vectors.steps(), [&](int vector, int64 at) HWY_ATTR {
 #pragma omp simd
-    for (int lane = 0; lane < width; ++lane) best[vector][lane] = greater(best[vector][lane], order::key_of(x[at + lane]));
+    for (int lane = 0; lane < width; ++lane) best[vector][lane] = larger_of(best[vector][lane], order::key_of(x[at + lane]));
   });
   typename order::key top = order::lowest;
   for (const auto& chain : best) {
-    for (const auto key : chain) top = greater(top, key);
+    for (const auto key : chain) top = larger_of(top, key);
   }
-  for (int64 i = vectors.elements(); i < count; ++i) top = greater(top, order::key_of(x[i]));
+  for (int64 i = vectors.elements(); i < count; ++i) top = larger_of(top, order::key_of(x[i]));
   return order::element_of(top);
 }
 

@@ -14,6 +14,7 @@
 // foreach_target.h must come first.
 #include <hwy/highway.h>
 
+#include "cpu/double_sums-inl.hpp"
 #include "cpu/exact-inl.hpp"
 #include "cpu/extremes-inl.hpp"
 #include "cpu/float_sums-inl.hpp"
@@ -36,6 +37,22 @@ void merge(any_state& total, const any_state& other) {
   merge_into(total, copy_bits<State>(other));
 }
 
+template <class T>
+struct samples {
+  bits_view<T> values;
+  const uint8* mask;
+  int count;
+
+  [[nodiscard]] T at(int index) const { return values[index]; }
+
+  template <class Condition>
+  [[nodiscard]] uint32 where(const Condition& condition) const {
+    uint32 met = 0;
+    for (int i = 0; i < count; ++i) met |= (mask == nullptr || mask[i] != 0) && condition(values[i]) ? 1U << i : 0;
+    return met;
+  }
+};
+
 template <class Fold, class Arguments>
 struct loops_of;
 
@@ -44,29 +61,38 @@ struct loops_of<ops::summation<T, Sum, Centred, type_list<Terms...>>, std::index
   using summation = ops::summation<T, Sum, Centred, type_list<Terms...>>;
 
   static fold_loops all() {
-    fold_loops made{fold, merge<typename summation::state>, false, nullptr, nullptr};
+    fold_loops made{fold<false>, merge<typename summation::state>};
     if constexpr (Centred) made.choose_centre = choose_centre;
     if constexpr (is_float<T>) made.add_exactly = add_term;
+    if constexpr (is_half<T>) {
+      made.fold_roughly = fold<true>;
+      made.rough_limit = is_same<T, float16> && sizeof...(Argument) == 2 ? tuning::rough_float16_products : max_length;
+    }
     return made;
   }
 
-  __attribute__((flatten)) static void fold(any_state& total, const block& elements) {
+  template <bool Rough>
+  __attribute__((flatten, noinline)) static void fold(any_state& total, const block& elements) {
     const rounding_scope scope(is_float<T> ? rounding::up : rounding::nearest);
     const T* const arrays[] = {static_cast<const T*>(elements.values[Argument])...};
     const int64 count = elements.count;
     summation own;
     if constexpr (Centred) own.centre = copy_bits<T>(elements.centre);
-    for (int64 i = add_vectors(own, count, arrays[Argument]...); i < count; ++i) {
-      own.step(i, true, bits_view<T>{arrays[Argument]}[i]...);
+    int64 done = 0;
+    if constexpr (Rough) {
+      done = add_vectors_roughly(own, count, arrays[Argument]...);
+      for (const Sum& sum : own.sums.each) {
+        if (!is_bounded(sum)) return fold<false>(total, elements);
+      }
+    } else {
+      done = add_vectors(own, count, arrays[Argument]...);
     }
+    for (; done < count; ++done) own.step(true, bits_view<T>{arrays[Argument]}[done]...);
     merge_into(total, own.close());
   }
 
-  static uint64 choose_centre(const void* samples, const uint8* mask, int count) {
-    return copy_bits<uint64>(summation::template choose_centre<exact::solo>(count, [&](int i, T& value) {
-      value = bits_view<T>{static_cast<const T*>(samples)}[i];
-      return mask == nullptr || mask[i] != 0;
-    }));
+  static uint64 choose_centre(const void* values, const uint8* mask, int count) {
+    return copy_bits<uint64>(summation::choose_centre(samples<T>{{static_cast<const T*>(values)}, mask, count}));
   }
 
   static void add_term(exact_sum& sum, int term, const block& elements) {
@@ -79,11 +105,11 @@ struct loops_of<ops::summation<T, Sum, Centred, type_list<Terms...>>, std::index
 
 template <class T, ops::pick Pick>
 struct loops_of<ops::extremum<T, Pick>, std::index_sequence<0>> {
-  static fold_loops all() { return {fold, merge<typename ops::extremum<T, Pick>::state>, true, nullptr, nullptr}; }
+  static fold_loops all() { return {fold, merge<typename ops::extremum<T, Pick>::state>, true}; }
 
   __attribute__((flatten)) static void fold(any_state& total, const block& elements) {
     ops::extremum<T, Pick> own;
-    own.step(0, true, extreme_of<Pick>(static_cast<const T*>(elements.values[0]), elements.count));
+    own.step(true, extreme_of<Pick>(static_cast<const T*>(elements.values[0]), elements.count));
     merge_into(total, own.close());
   }
 };
@@ -92,32 +118,23 @@ template <class T, ops::pick Pick>
 struct loops_of<ops::first_extremum<T, Pick>, std::index_sequence<0>> {
   using state = typename ops::first_extremum<T, Pick>::state;
 
-  static fold_loops all() { return {fold, merge<state>, true, nullptr, nullptr}; }
+  static fold_loops all() { return {fold, merge<state>, true}; }
 
   static state state_of(int64 index, T x) {
     ops::first_extremum<T, Pick> own;
-    own.step(index, true, x);
-    return own.close();
+    own.step(0, true, x);
+    return own.close(index, 1);
   }
 
-  /// Only the stretch that holds the block's best is read again, and only if that beats the best so far.
+  /// A block is read again, from the cache, only if it holds the best so far.
   __attribute__((flatten)) static void fold(any_state& total, const block& elements) {
     const auto* x = static_cast<const T*>(elements.values[0]);
+    const T value = extreme_of<Pick>(x, elements.count);
+    const state hope = state_of(elements.first, value);
     auto best = copy_bits<state>(total);
-    int64 best_start = -1;
-    T best_value{};
-    constexpr int64 stretch = tuning::buffer_bytes / sizeof(T);
-    for (int64 start = 0; start < elements.count; start += stretch) {
-      const T value = extreme_of<Pick>(x + start, std::min(stretch, elements.count - start));
-      const state found = state_of(elements.first + start, value);
-      best.merge(found);
-      if (best.inverted_index != found.inverted_index) continue;
-      best_start = start;
-      best_value = value;
-    }
-    if (best_start < 0) return;
-    const int64 index = best_start + index_of(best_value, x + best_start, elements.count - best_start);
-    merge_into(total, state_of(elements.first + index, best_value));
+    best.merge(hope);
+    if (best.inverted_index != hope.inverted_index) return;
+    merge_into(total, state_of(elements.first + index_of(value, x, elements.count), value));
   }
 };
 

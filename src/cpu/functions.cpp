@@ -67,6 +67,31 @@ struct copies {
   }
 };
 
+template <class T>
+__attribute__((flatten)) int64 replace_nans(block& elements, void* room, bool with_first) {
+  using bits = typename bits_view<T>::bits;
+  bits_view<T> x{static_cast<const T*>(elements.values[0])};
+  for (; elements.count > 0 && exact::is_nan(x[0]); ++x.elements, ++elements.first) --elements.count;
+  const int64 count = elements.count;
+  if (count == 0) return 0;
+  const auto filler = with_first ? copy_bits<bits>(x[0]) : copy_bits<bits>(elements.centre);
+  bits kept = 0;  // as wide as a lane, and enough for a buffer
+#pragma omp simd reduction(+ : kept)
+  for (int64 i = 0; i < count; ++i) {
+    const bool keeps = ops::is_number::apply(x[i]) != 0;
+    static_cast<bits*>(room)[i] = keeps ? copy_bits<bits>(x[i]) : filler;
+    kept += keeps ? 1 : 0;
+  }
+  elements.values[0] = room;
+  return static_cast<int64>(kept);
+}
+
+nan_loop search_nan_loops(const call::dtype* type) {
+  nan_loop found = nullptr;
+  with_type(type, [&](auto value) { found = replace_nans<decltype(value)>; }, type_list<float16, bfloat16, float, double>{});
+  return found;
+}
+
 int64 count_kept(const uint8* mask, int64 count) {
   const hn::ScalableTag<uint8> bytes;
   const auto step = static_cast<int64>(hn::Lanes(bytes));
@@ -104,11 +129,14 @@ namespace warpfold::cpu {
 namespace {
 HWY_EXPORT(search_functions);
 HWY_EXPORT(search_copies);
+HWY_EXPORT(search_nan_loops);
 }  // namespace
 
 function_loop find_function(std::string_view name, const call::dtype* type) {
   return HWY_DYNAMIC_DISPATCH(search_functions)(name, type);
 }
+
+nan_loop find_nan_loop(const call::dtype* type) { return HWY_DYNAMIC_DISPATCH(search_nan_loops)(type); }
 
 copy_loops find_copies(int element_size) { return HWY_DYNAMIC_DISPATCH(search_copies)(element_size); }
 

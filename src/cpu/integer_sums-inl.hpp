@@ -118,13 +118,11 @@ int64 add_vectors(ops::summation<T, exact::integer_sum<T>, false, type_list<Term
     vectors.run(step, std::min(vectors.steps(), step + tuning::run_steps), [&](int /*vector*/, int64 at) HWY_ATTR {
       fold.add_terms(wide, 0, integers<T>{hn::LoadU(hn::ScalableTag<T>{}, arrays + at)}...);
     });
-    for (const integer_lanes& sum : wide.each) {
-      if (!sum.fits()) return 0;
-    }
+    bool fits = true;
+    unrolled<sizeof...(Terms)>([&](auto term) HWY_ATTR { fits &= wide.each[term].fits(); });
+    if (!fits) return 0;
   }
-  for (std::size_t term = 0; term < sizeof...(Terms); ++term) {
-    fold.sums.each[term].include(wide.each[term].total(2 * vectors.steps()));
-  }
+  unrolled<sizeof...(Terms)>([&](auto term) HWY_ATTR { fold.sums.each[term].include(wide.each[term].total(2 * vectors.steps())); });
   return vectors.elements();
 }
 

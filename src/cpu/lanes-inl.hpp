@@ -1,4 +1,4 @@
-// A SIMD vector of doubles with the operations of exact/arithmetic.hpp, so that the enclosures run on it.
+// A SIMD vector of floats with the operations of exact/arithmetic.hpp, so that the enclosures run on it.
 // Highway includes this once for each instruction set.
 #if defined(WARPFOLD_CPU_LANES_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef WARPFOLD_CPU_LANES_INL
@@ -9,6 +9,8 @@
 
 #include <hwy/highway.h>
 
+#include <limits>
+
 #include "warpfold/exact/half.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -16,15 +18,21 @@ namespace warpfold::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using doubles = hn::ScalableTag<double>;
-inline constexpr int lane_count = static_cast<int>(hn::MaxLanes(doubles{}));
-
-struct lanes {
-  hn::Vec<doubles> raw;
+template <class Real>
+struct simd {
+  using tag = hn::ScalableTag<Real>;
+  static constexpr int size = static_cast<int>(hn::MaxLanes(tag{}));
+  hn::Vec<tag> raw;
 };
 
-inline lanes load(const double* from) { return {hn::LoadU(doubles{}, from)}; }
-inline lanes broadcast(double x) { return {hn::Set(doubles{}, x)}; }
+using lanes = simd<double>;
+using doubles = lanes::tag;
+inline constexpr int lane_count = lanes::size;
+
+template <class Real>
+simd<Real> broadcast(Real x) {
+  return {hn::Set(hn::ScalableTag<Real>{}, x)};
+}
 
 // A vector of floats from each narrower type.
 
@@ -53,42 +61,87 @@ hn::Vec<Floats> load_floats(Floats floats, const float16* from) {
 #endif
 }
 
+inline lanes load(const double* from) { return {hn::LoadU(doubles{}, from)}; }
+
 template <class T>
 lanes load(const T* from) {
   return {hn::PromoteTo(doubles{}, load_floats(hn::Rebind<float, doubles>{}, from))};
 }
 
-inline lanes absolute(const lanes& x) { return {hn::Abs(x.raw)}; }
-inline lanes negate(const lanes& x) { return {hn::Neg(x.raw)}; }
+/// Half of the 16-bit values that would fill a vector, as floats. Which half is which is up to the type.
+template <int Half, class T>
+simd<float> load_half(const T* from) {
+  constexpr simd<float>::tag floats;
+  if constexpr (is_same<T, bfloat16>) {
+    const hn::ScalableTag<uint32> words;
+    const auto pairs = hn::LoadU(words, reinterpret_cast<const uint32*>(from));
+    return {hn::BitCast(floats, Half == 0 ? hn::ShiftLeft<16>(pairs) : hn::And(pairs, hn::Set(words, 0xffff0000)))};
+  } else {
+    return {load_floats(floats, from + Half * simd<float>::size)};
+  }
+}
+
+template <class Real>
+simd<Real> absolute(const simd<Real>& x) {
+  return {hn::Abs(x.raw)};
+}
+
+template <class Real>
+simd<Real> negate(const simd<Real>& x) {
+  return {hn::Neg(x.raw)};
+}
 
 // The thread's rounding mode decides which way all of these round.
 
-inline lanes add(const lanes& a, const lanes& b) { return {hn::Add(a.raw, b.raw)}; }
-inline lanes subtract(const lanes& a, const lanes& b) { return {hn::Sub(a.raw, b.raw)}; }
-inline lanes multiply(const lanes& a, const lanes& b) { return {hn::Mul(a.raw, b.raw)}; }
-inline lanes subtract_up(const lanes& a, const lanes& b) { return subtract(a, b); }
+template <class Real>
+simd<Real> add(const simd<Real>& a, const simd<Real>& b) {
+  return {hn::Add(a.raw, b.raw)};
+}
 
-/// Many CPUs have multiply-add units beside their adders, and the enclosures would leave them idle.
-inline lanes add_up(const lanes& a, const lanes& b) {
-  if constexpr (HWY_NATIVE_FMA != 0) return {hn::MulAdd(b.raw, hn::Set(doubles{}, 1), a.raw)};
-  return add(a, b);
+template <class Real>
+simd<Real> subtract(const simd<Real>& a, const simd<Real>& b) {
+  return {hn::Sub(a.raw, b.raw)};
+}
+
+template <class Real>
+simd<Real> multiply(const simd<Real>& a, const simd<Real>& b) {
+  return {hn::Mul(a.raw, b.raw)};
+}
+
+template <class Real>
+simd<Real> subtract_up(const simd<Real>& a, const simd<Real>& b) {
+  return subtract(a, b);
 }
 
 /// Without an FMA unit this rounds up twice, which is still an upper bound.
-inline lanes add_product_up(const lanes& total, const lanes& a, const lanes& b) {
+template <class Real>
+simd<Real> add_product_up(const simd<Real>& total, const simd<Real>& a, const simd<Real>& b) {
   return {hn::MulAdd(a.raw, b.raw, total.raw)};
 }
 
-/// a × b − c
-inline lanes product_less_up(const lanes& a, const lanes& b, const lanes& c) {
-  if constexpr (HWY_NATIVE_FMA != 0 && HWY_ARCH_X86 != 0) return {hn::MulSub(a.raw, b.raw, c.raw)};
-  return add_product_up(negate(c), a, b);
-}
-
-inline lanes subtract_product_up(const lanes& total, const lanes& a, const lanes& b) {
+template <class Real>
+simd<Real> subtract_product_up(const simd<Real>& total, const simd<Real>& a, const simd<Real>& b) {
   // Elsewhere NegMulAdd may round before it negates, and so round down.
   if constexpr (HWY_NATIVE_FMA != 0 && HWY_ARCH_X86 != 0) return {hn::NegMulAdd(a.raw, b.raw, total.raw)};
   return add_product_up(total, negate(a), b);
+}
+
+/// Many CPUs have multiply-add units beside their adders, and the enclosures would leave them idle.
+template <class Real>
+simd<Real> add_up(const simd<Real>& a, const simd<Real>& b) {
+  if constexpr (HWY_NATIVE_FMA != 0) return add_product_up(a, b, broadcast(Real{1}));
+  return add(a, b);
+}
+
+/// From `upper`, a sum of terms that are not negative, with `roundings` roundings up on the way of each:
+/// a bound on the negated sum. Each rounding adds at most a part in 2^(precision − 1), or the least subnormal.
+/// The least normal number stands in for that, as arithmetic on subnormals can be very slow.
+template <class Real>
+simd<Real> negated_lower_from(const simd<Real>& upper, int64 roundings) {
+  using limits = std::numeric_limits<Real>;
+  const auto count = static_cast<Real>(roundings);
+  const simd<Real> bound = add_product_up(broadcast(count * limits::min()), upper, broadcast(count * limits::epsilon() - 1));
+  return {hn::Min(bound.raw, broadcast(Real{0}).raw)};
 }
 
 }  // namespace warpfold::cpu::HWY_NAMESPACE

@@ -55,22 +55,35 @@ struct block {
   uint64 centre;  ///< the bits of a value
 };
 
+/// The mask x == x, its count and its selection in one pass over a block, which is a third quicker. It drops
+/// the leading NaNs, replaces the others by the first number or else the centre, and returns how many are kept.
+using nan_loop = int64 (*)(block& elements, void* room, bool with_first);
+
+nan_loop find_nan_loop(const call::dtype* type);
+
 struct fold_loops {
   void (*fold)(any_state& state, const block& elements);
   void (*merge)(any_state& state, const any_state& other);
   /// Whether an element counts the same however often it comes again. If not, the centre counts for nothing.
-  bool ignores_repeats;
+  bool ignores_repeats = false;
   /// Null unless the fold is centred. `mask` may be null.
-  uint64 (*choose_centre)(const void* samples, const uint8* mask, int count);
+  uint64 (*choose_centre)(const void* samples, const uint8* mask, int count) = nullptr;
   /// Null unless there is an exact pass.
-  void (*add_exactly)(exact_sum& sum, int term, const block& elements);
+  void (*add_exactly)(exact_sum& sum, int term, const block& elements) = nullptr;
+  /// A quicker fold with looser bounds, worth trying for a 16-bit result of fewer elements than the limit.
+  void (*fold_roughly)(any_state& state, const block& elements) = nullptr;
+  int64 rough_limit = 0;
 };
 
 fold_loops find_fold(std::string_view reducer, const call::dtype* type);
 
-/// These return nothing that counts unless it is proved, and then they have written `result`.
+/// These write `result` if they can prove it.
 struct ending_loops {
-  using verdict = ops::outcome<bool>;
+  struct verdict {
+    bool proved;
+    warpfold::status status;
+  };
+
   verdict (*finish)(const any_state& state, const ops::setting& call, void* result);
   /// Null unless there is an exact pass.
   verdict (*from_exact_sums)(int known, const exact_sum* sums, const any_state& first_pass, const ops::setting& call,

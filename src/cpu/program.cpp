@@ -18,6 +18,13 @@ call::node as_doubles(const call::node& value) {
   return {role::apply, &call::dtype_of<double>, ops::promote<double>::name, 0, {value}};
 }
 
+bool only_skips_nans(const call::node& reduce) {
+  const call::node& mask = reduce.arguments[0];
+  const call::node& value = reduce.arguments[1];
+  return reduce.arguments.size() == 2 && mask.operation == ops::is_number::name && value.kind == role::operand &&
+         mask.arguments[0].kind == role::operand && mask.arguments[0].slot == value.slot;
+}
+
 }  // namespace
 
 program::program(const call::description& what) : operands_(what.operands()) {
@@ -25,7 +32,10 @@ program::program(const call::description& what) : operands_(what.operands()) {
   if (what.reduces()) {
     const call::dtype* type = arguments[1].type;
     ending_ = find_ending(what.root.operation, type, what.root.type);
-    fold_ = find_fold(what.root.operation, ending_.reads_doubles ? &call::dtype_of<double> : type);
+    if (ending_.reads_doubles) type = &call::dtype_of<double>;
+    fold_ = find_fold(what.root.operation, type);
+    if (only_skips_nans(what.root)) replace_nans_ = find_nan_loop(type);
+    if (what.root.type->size > 2) fold_.rough_limit = 0;
     if (arguments[0].kind != role::everything) mask_.emplace(arguments[0]);
     for (auto value = arguments.begin() + 1; value != arguments.end(); ++value) {
       values_.emplace_back(ending_.reads_doubles ? as_doubles(*value) : *value);
@@ -57,15 +67,17 @@ void program::each_block(const call::view* operands, int64 begin, int64 end, con
   for (int64 first = begin; first < end; first += size) use(first, std::min(size, end - first));
 }
 
-/// Evaluates a block, calls `use(block)`, and returns how many elements the mask keeps. The loops know
-/// no masks: each element that is not kept gives way to a value that changes nothing.
-template <class Use>
-int64 program::with_kept(const call::view* operands, block elements, const Use& use) const {
-  buffer buffers[max_arity];
+/// Evaluates a block into the buffers, and returns how many elements the mask keeps. The loops know no masks:
+/// each element that is not kept gives way to a value that changes nothing.
+int64 program::gather_kept(const call::view* operands, block& elements, buffer* buffers) const {
+  if (replace_nans_ != nullptr) {
+    elements.values[0] = values_[0].evaluate(operands, elements.first, elements.count, buffers);
+    return replace_nans_(elements, buffers + 1, fold_.ignores_repeats);
+  }
   const uint8* mask = nullptr;
   int64 kept = elements.count;
   if (mask_) {
-    mask = static_cast<const uint8*>(mask_->evaluate(operands, elements.first, elements.count, &buffers[max_arity - 1]));
+    mask = static_cast<const uint8*>(mask_->evaluate(operands, elements.first, elements.count, &buffers[values_.size()]));
     kept = mask_->copies().count_kept(mask, elements.count);
     if (kept == 0) return 0;
     // Then any repeat comes after the element that it repeats.
@@ -78,7 +90,6 @@ int64 program::with_kept(const call::view* operands, block elements, const Use& 
     }
     elements.values[i] = kept < elements.count ? &buffers[i] : values;
   }
-  use(elements);
   return kept;
 }
 
@@ -88,7 +99,11 @@ int64 program::fold_all(const call::view* operands, int64 count, uint64 centre, 
   const auto fold_range = [&](Total& into, int64 begin, int64 end) {
     int64 kept = 0;
     each_block(operands, begin, end, [&](int64 first, int64 size) {
-      kept += with_kept(operands, {{}, first, size, centre}, [&](const block& elements) { fold(into, elements); });
+      buffer buffers[max_arity + 1];
+      block elements{{}, first, size, centre};
+      const int64 kept_here = gather_kept(operands, elements, buffers);
+      if (kept_here > 0) fold(into, elements);
+      kept += kept_here;
     });
     return kept;
   };
@@ -122,9 +137,16 @@ uint64 program::choose_centre(const call::view* operands, int64 count) const {
 
 status program::reduce(const call::view* operands, ops::setting call, void* result) const {
   const int64 count = call.count;
-  any_state total{};
-  call.count = fold_all(operands, count, choose_centre(operands, count), total, fold_.fold, fold_.merge);
-  ending_loops::verdict verdict = ending_.finish(total, call, result);
+  const uint64 centre = choose_centre(operands, count);
+  any_state total;
+  const auto first_pass = [&](auto fold) {
+    total = {};
+    call.count = fold_all(operands, count, centre, total, fold, fold_.merge);
+    return ending_.finish(total, call, result);
+  };
+  ending_loops::verdict verdict{};
+  if (count < fold_.rough_limit) verdict = first_pass(fold_.fold_roughly);
+  if (!verdict.proved) verdict = first_pass(fold_.fold);
 
   exact_sum sums[ops::max_terms];
   for (int term = 0; !verdict.proved; ++term) {

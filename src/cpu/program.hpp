@@ -18,8 +18,7 @@ class program {
  private:
   template <class Use>
   void each_block(const call::view* operands, int64 begin, int64 end, const Use& use) const;
-  template <class Use>
-  int64 with_kept(const call::view* operands, block elements, const Use& use) const;
+  int64 gather_kept(const call::view* operands, block& elements, buffer* buffers) const;
   template <class Total, class Fold, class Merge>
   int64 fold_all(const call::view* operands, int64 count, uint64 centre, Total& total, Fold fold, Merge merge) const;
   uint64 choose_centre(const call::view* operands, int64 count) const;
@@ -28,6 +27,7 @@ class program {
 
   std::vector<expression> values_;  ///< a store's are its target and its expression
   std::optional<expression> mask_;
+  nan_loop replace_nans_ = nullptr;  ///< if that is all the mask does
   // All null for a store.
   fold_loops fold_{};
   ending_loops ending_{};

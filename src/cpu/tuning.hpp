@@ -25,8 +25,12 @@ inline constexpr int64 split_from = 1 << 15;
 // A run of float64 terms shares an anchor, which is `headroom` times their sum of magnitudes when it is
 // chosen. Doubling the run costs the bounds two bits, and doubling the headroom one.
 inline constexpr int64 run_steps = 128;
-inline constexpr int64 probe_steps = 4;
 inline constexpr double headroom = 16;
+
+/// The steps that a rough first pass adds up in floats. Each doubling costs the bounds half a bit to a bit.
+inline constexpr int64 rough_steps = 32;
+/// Past this many, random float16 products cancel too far for it.
+inline constexpr int64 rough_float16_products = 1 << 21;
 
 /// The exact pass peels 41 bits off a block at a time. After this many rounds, scalar code is quicker.
 inline constexpr int max_peels = 8;

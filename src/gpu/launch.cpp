@@ -15,6 +15,7 @@ struct loaded_kernel {
   CUfunction function;
   /// Whether the code has dependent launch and clusters. Older PTX on a newer GPU does not.
   bool has_hopper_features;
+  int most_threads;
   const loaded_kernel* next;
 };
 
@@ -28,10 +29,14 @@ const loaded_kernel& kernel_for(call::plan& work, const context& current) {
 
   const capture_permit permit;
   CUfunction function = nullptr;
-  int version = 0;
   check(WARPFOLD_DRIVER(cuKernelGetFunction)(&function, work.kernel_source(work.what)), "loading the kernel");
-  check(WARPFOLD_DRIVER(cuFuncGetAttribute)(&version, CU_FUNC_ATTRIBUTE_PTX_VERSION, function), "cuFuncGetAttribute");
-  auto* loaded = new loaded_kernel{&current, function, version >= 90, first};
+  const auto attribute = [&](CUfunction_attribute which) {
+    int value = 0;
+    check(WARPFOLD_DRIVER(cuFuncGetAttribute)(&value, which, function), "cuFuncGetAttribute");
+    return value;
+  };
+  auto* loaded = new loaded_kernel{&current, function, attribute(CU_FUNC_ATTRIBUTE_PTX_VERSION) >= 90,
+                                   attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK), first};
   while (!work.kernels.compare_exchange_weak(loaded->next, loaded)) {
   }
   return *loaded;
@@ -44,15 +49,14 @@ kernel_launch prepare(const call::description& what, const loaded_kernel& kernel
   made.args.ddof = data.ddof;
   int sizes[max_operands] = {};
   for (int slot = 0; slot < what.operands(); ++slot) {
-    made.args.operands[slot] = operands[slot].data;
-    made.args.strides[slot] = operands[slot].strides[0];
+    made.args.operands[slot] = {operands[slot].data, operands[slot].strides[0]};
     sizes[slot] = what.parameters[slot].type->size;
   }
   const int width = lay_out(made.args, sizes, what.operands(), what.reduces() ? 0 : what.inputs());
-  const int bytes = width * std::accumulate(sizes, sizes + what.inputs(), 0);
-  made.grid = what.reduces()
-                  ? reduce_shape(made.args.layout, bytes, kernel.owner->multiprocessors, kernel.has_hopper_features)
-                  : map_shape(made.args.layout.rows);
+  const reduce_traits traits{width, width * std::accumulate(sizes, sizes + what.inputs(), 0), kernel.most_threads,
+                             kernel.has_hopper_features};
+  made.grid = what.reduces() ? reduce_shape(made.args.layout, traits, kernel.owner->multiprocessors)
+                             : map_shape(made.args.layout.rows);
   made.args.layout.depth = made.grid.depth;
   return made;
 }

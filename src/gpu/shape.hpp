@@ -22,13 +22,20 @@ inline shape map_shape(int64 rows) {
   return {shape::team::independent, static_cast<uint32>(blocks), tuning::map_threads, 1};
 }
 
-/// `input_bytes` is the size of a packet of all the inputs.
-inline shape reduce_shape(const layout& layout, int input_bytes, int multiprocessors, bool has_clusters) {
+/// What a reduction's kernel reads, and what it can run as.
+struct reduce_traits {
+  int width;        ///< the elements in a packet
+  int input_bytes;  ///< in a packet of all the inputs
+  int most_threads;
+  bool has_clusters;
+};
+
+inline shape reduce_shape(const layout& layout, const reduce_traits& kernel, int multiprocessors) {
   using team = shape::team;
   const int64 rows = layout.rows;
-  const int64 bytes = rows * warp_size * input_bytes;
-  const int usual = tuning::usual_depth(input_bytes);
-  const int deepest = tuning::max_depth(input_bytes);
+  const int64 bytes = rows * warp_size * kernel.input_bytes;
+  const int usual = tuning::usual_depth(kernel.input_bytes);
+  const int deepest = tuning::max_depth(kernel.input_bytes);
   // The depth at which a grid takes all the rows in one round.
   const auto depth_for = [&](int64 blocks, int threads) {
     return divide_up(std::max<int64>(rows, 1), blocks * (threads / warp_size));
@@ -38,7 +45,8 @@ inline shape reduce_shape(const layout& layout, int input_bytes, int multiproces
                  static_cast<int>(std::min<int64>(depth_for(blocks, threads), deepest))};
   };
 
-  if (has_clusters && bytes > tuning::cluster_from_bytes && bytes <= tuning::cluster_to_bytes) {
+  if (kernel.has_clusters && bytes > tuning::cluster_from_bytes && bytes <= tuning::cluster_to_bytes &&
+      rows * warp_size * kernel.width <= tuning::cluster_to_elements) {
     return small_grid(team::cluster, tuning::cluster_blocks, tuning::small_threads);
   }
   for (const int threads : {tuning::small_threads, tuning::medium_threads}) {
@@ -55,7 +63,7 @@ inline shape reduce_shape(const layout& layout, int input_bytes, int multiproces
   if (const int64 depth = depth_for(most, tuning::medium_threads); depth <= deepest) {
     return grid(tuning::medium_threads, depth);
   }
-  return grid(max_threads, bytes < tuning::max_depth_from_bytes ? usual : deepest);
+  return grid(kernel.most_threads, kernel.most_threads == max_threads && bytes < tuning::max_depth_from_bytes ? usual : deepest);
 }
 
 }  // namespace warpfold::gpu

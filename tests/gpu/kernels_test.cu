@@ -54,7 +54,7 @@ int exact_rounds(const vectors<T>& data) {
   wf::device_array<gpu::scratch> scratch(1);
   wf::device_array<T> out(1);
   const auto count = static_cast<long>(data.a.size());
-  gpu::arguments args{{}, out.data(), false, nullptr, scratch.data(), nullptr, {a.data(), b.data()}, count, 0, {1, 1}};
+  gpu::arguments args{{}, out.data(), false, nullptr, scratch.data(), nullptr, count, 0, {{a.data(), 1}, {b.data(), 1}}};
   const int sizes[] = {sizeof(T), sizeof(T)};
   gpu::lay_out(args, sizes, 2, 0);
   args.layout.depth = 2;

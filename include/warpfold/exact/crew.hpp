@@ -1,36 +1,39 @@
-// A few threads that do one small job in step: a warp on a GPU, or a thread alone.
+// A few threads that do one small job in step: some warps on a GPU, or a thread alone.
 #pragma once
 
-#include "warpfold/base.hpp"
+#include "warpfold/ptx.hpp"
 
 namespace warpfold::exact {
 
 struct solo {
   static constexpr int size = 1;
+  static constexpr int voters = 1;
   static WARPFOLD_INLINE int rank() { return 0; }
-  /// Bit r is member r's vote.
+  /// Bit i is the vote of the member whose rank is i, modulo `voters`.
   static WARPFOLD_INLINE uint32 ballot(bool vote) { return vote ? 1 : 0; }
   /// Orders the members' accesses to memory.
   static WARPFOLD_INLINE void sync() {}
 };
 
 #ifdef __CUDACC__
-/// All the lanes of a warp, in a one-dimensional block.
-struct warp {
-  static constexpr int size = 32;
-  static WARPFOLD_INLINE int rank() { return WARPFOLD_DEVICE_OR_HOST(static_cast<int>(threadIdx.x % size), 0); }
+/// The first warps of a one-dimensional block. Each holds its own ballots.
+template <int Count>
+struct warps {
+  static constexpr int voters = 32;
+  static constexpr int size = Count * voters;
+  static WARPFOLD_INLINE int rank() { return WARPFOLD_DEVICE_OR_HOST(static_cast<int>(threadIdx.x), 0); }
   static WARPFOLD_INLINE uint32 ballot([[maybe_unused]] bool vote) {
     return WARPFOLD_DEVICE_OR_HOST(__ballot_sync(~0U, vote ? 1 : 0), 0);
   }
-  static WARPFOLD_INLINE void sync() { WARPFOLD_DEVICE_OR_HOST(__syncwarp(), void()); }
+  static WARPFOLD_INLINE void sync() { WARPFOLD_DEVICE_OR_HOST(ptx::sync_some<size>(), void()); }
 };
 #endif
 
 /// The greatest index below `count` for which `holds`, or −1. Every member calls it, and gets it.
 template <class Crew, class Condition>
 WARPFOLD_INLINE int find_last(int count, const Condition& holds) {
-  for (int first = count - Crew::size; first + Crew::size > 0; first -= Crew::size) {
-    const int index = first + Crew::rank();
+  for (int first = count - Crew::voters; first + Crew::voters > 0; first -= Crew::voters) {
+    const int index = first + Crew::rank() % Crew::voters;
     const uint32 votes = Crew::ballot(index >= 0 && holds(index));
     if (votes != 0) return first + bit_length(votes) - 1;
   }

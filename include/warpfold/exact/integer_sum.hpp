@@ -17,6 +17,17 @@ struct integer_sum {
   WARPFOLD_INLINE void include(T a, T b) { include(choose<sizeof(T) == 4, int64, int128>{a} * b); }
   WARPFOLD_INLINE void merge(const integer_sum& other) { add(other.low(), other.words[size - 1]); }
 
+  /// For a result that fits, whatever the product alone does.
+  WARPFOLD_FUNCTION void subtract_product(int64 a, int128 b) {
+    const auto b_high = static_cast<int64>(b >> 64);
+    include(-(int128{a} * static_cast<uint64>(b)));
+    const auto high = static_cast<uint128>(-(int128{a} * b_high));
+    add(high << 64, static_cast<uint64>(high >> 64));
+  }
+
+  /// For a sum of values, which fits.
+  WARPFOLD_INLINE int128 to_int128() const { return static_cast<int128>(low()); }
+
   /// The sum, or `overflowed` if its magnitude is 2^63 or more.
   WARPFOLD_INLINE int64 to_int64() const {
     const auto value = static_cast<int64>(words[0]);

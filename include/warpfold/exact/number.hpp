@@ -46,15 +46,15 @@ struct number {
 
   WARPFOLD_OUT_OF_LINE number operator*(const number other) const {
     return from_columns(unused, size + other.size, shift + other.shift, [&](int k, column& sum) {
-      const int end = lesser(k + 1, size);
-      for (int i = greater(0, k + 1 - other.size); i < end; ++i) sum.add(digits[i] * other.digits[k - i]);
+      const int end = smaller_of(k + 1, size);
+      for (int i = larger_of(0, k + 1 - other.size); i < end; ++i) sum.add(digits[i] * other.digits[k - i]);
     });
   }
 
   /// this + factor × other, for a factor of ±1. The result is as long as the span of both.
   WARPFOLD_OUT_OF_LINE number plus(int factor, const number other) const {
-    const int low = lesser(size == 0 ? other.shift : shift, other.size == 0 ? shift : other.shift);
-    const int high = greater(size == 0 ? low : shift + size, other.size == 0 ? low : other.shift + other.size);
+    const int low = smaller_of(size == 0 ? other.shift : shift, other.size == 0 ? shift : other.shift);
+    const int high = larger_of(size == 0 ? low : shift + size, other.size == 0 ? low : other.shift + other.size);
     return of(unused, high - low, low, [&](int i) { return digit_at(low + i) + factor * other.digit_at(low + i); });
   }
 

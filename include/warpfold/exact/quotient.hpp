@@ -76,6 +76,9 @@ WARPFOLD_INLINE Result round_near(const leading_bits& estimate, const number<Cre
   }
   const int unit = estimate.unit<Result>();
   const int dropped = unit - estimate.exponent;
+  // The estimate is within 128 units of its own last place, so far from a midpoint it is enough.
+  const uint64 half = uint64{1} << (smaller_of(dropped, 64) - 1);
+  if (dropped <= 64 && (estimate.significand & (2 * half - 1)) - (half - 128) > 256) return round_to<Result>(estimate);
   const auto kept = static_cast<int64>(dropped < 64 ? estimate.significand >> dropped : 0);
   const int side = side_of(like.scaled(2 * kept + 1, unit - 1));
   // The midpoint itself, or a quarter of a unit to that side of it, rounds as the value does.

@@ -25,7 +25,7 @@ struct leading_bits {
   /// The exponent of the last place of a Result of this size.
   template <class Result>
   WARPFOLD_INLINE int unit() const {
-    return greater(above() - format<Result>::precision, format<Result>::min_exponent);
+    return larger_of(above() - format<Result>::precision, format<Result>::min_exponent);
   }
 };
 

@@ -54,30 +54,35 @@ struct layout {
   bool aligned;  ///< every operand is contiguous, and its packets suit vector loads
 };
 
+struct operand {
+  void* data;    ///< its element of index 0 in the layout
+  int64 stride;  ///< in elements
+};
+
+/// What a kernel reads comes first: each further 64 bytes are a miss in the constant cache.
 struct arguments {
   gpu::layout layout;
   void* result;  ///< a reduction's: a value in device memory, or a mailbox
   bool to_mailbox;
-  warpfold::status* status;      ///< may be null
-  gpu::scratch* scratch;         ///< null if the grid is one block or one cluster
-  uint64* departures;            ///< counts the blocks that are done with the scratch; may be null
-  void* operands[max_operands];  ///< each points to its element of index 0 in the layout
+  warpfold::status* status;  ///< may be null
+  gpu::scratch* scratch;     ///< null if the grid is one block or one cluster
+  uint64* departures;        ///< counts the blocks that are done with the scratch; may be null
   int64 count;
   int64 ddof;
-  int64 strides[max_operands];  ///< in elements
+  operand operands[max_operands];
 };
 
 /// Lays out `args.count` elements of the first `operands` operands, whose sizes in bytes are given.
 /// Rows start on a cache line of the `anchor`: the output if there is one. Returns the elements in a packet.
 WARPFOLD_INLINE int lay_out(arguments& args, const int* sizes, int operands, int anchor) {
-  const auto address = [&](int slot) { return reinterpret_cast<uint64>(args.operands[slot]); };
+  const auto address = [&](int slot) { return reinterpret_cast<uint64>(args.operands[slot].data); };
   const int64 count = args.count;
   int widest = 1;
   int to_line = 0;
   for (int slot = 0; slot < operands; ++slot) {
-    widest = greater(widest, sizes[slot]);
+    widest = larger_of(widest, sizes[slot]);
     // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no element size is 0
-    if (slot == anchor && args.strides[slot] == 1) to_line = static_cast<int>(-address(slot) % line_bytes) / sizes[slot];
+    if (slot == anchor && args.operands[slot].stride == 1) to_line = static_cast<int>(-address(slot) % line_bytes) / sizes[slot];
   }
   const int width = packet_bytes / widest;
   const int row_elements = warp_size * width;
@@ -88,8 +93,8 @@ WARPFOLD_INLINE int lay_out(arguments& args, const int* sizes, int operands, int
   layout.loose = static_cast<int>(count - layout.rows * row_elements);
   layout.aligned = true;
   for (int slot = 0; slot < operands; ++slot) {
-    args.operands[slot] = static_cast<char*>(args.operands[slot]) + layout.head * args.strides[slot] * sizes[slot];
-    layout.aligned &= args.strides[slot] == 1 && (address(slot) & (width * sizes[slot] - 1)) == 0;
+    args.operands[slot].data = static_cast<char*>(args.operands[slot].data) + layout.head * args.operands[slot].stride * sizes[slot];
+    layout.aligned &= args.operands[slot].stride == 1 && (address(slot) & (width * sizes[slot] - 1)) == 0;
   }
   return width;
 }

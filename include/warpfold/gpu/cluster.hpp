@@ -69,7 +69,7 @@ class cluster {
     const uint32 lane = threadIdx.x % warp_size;
 
     merge_warp(state, warp_size);
-    const auto sent = copy_bits<message>(shuffled(state, 0));
+    const auto sent = copy_bits<message>(from_lane(state, 0));
     ptx::cluster_wait();
     if (lane < tuning::cluster_blocks) {
       message& place = inbox[(blockIdx.x * tuning::small_threads + threadIdx.x) / warp_size];

@@ -16,21 +16,52 @@ class exact_pass {
 
   /// Every thread of a block calls it. `first_pass` and `call` count in thread 0 of a block that decides:
   /// a grid's leader, or any of a cluster's.
-  static WARPFOLD_DEVICE void run(const arguments& args, const meeting& grid, int round,
-                                  const typename fold::state& first_pass, const ops::setting& call) {
-    __shared__ memory shared;
-    const bool clustered = args.scratch == nullptr;
-    const bool decides = clustered || meeting::leads();
+  static WARPFOLD_DEVICE void run(const arguments& args, int round, const typename fold::state& first_pass,
+                                  const ops::setting& call) {
+    memory& shared = block_memory();
     if (threadIdx.x == 0) {
+      shared.args = args;
       shared.first_pass = first_pass;
       shared.call = call;
       shared.round = round;
     }
     __syncthreads();
+    run_rounds();
+  }
 
-    while ((round = shared.round) != meeting::settled) {
+ private:
+  using value = typename Reduction::value;
+  using result = typename Reduction::result;
+  using ending = typename Reduction::ending;
+  using table = columns<value>;
+  using crew = exact::warps<tuning::formula_warps>;
+  static constexpr int rounds = ending::terms::size;
+
+  struct memory {
+    exact_pass::table table;
+    arguments args;  ///< a function that is not inlined reads the kernel's own slowly
+    exact::accumulator<value> sums[rounds];
+    typename fold::state first_pass;
+    ops::setting call;
+    int round;
+    uint32 share;
+  };
+
+  static WARPFOLD_DEVICE memory& block_memory() {
+    __shared__ memory shared;
+    return shared;
+  }
+
+  /// Inlined, its calls would make the first pass spill registers.
+  static WARPFOLD_DEVICE_APART void run_rounds() {
+    memory& shared = block_memory();
+    const arguments& args = shared.args;
+    const meeting grid(args);
+    const bool clustered = args.scratch == nullptr;
+    const bool decides = clustered || meeting::leads();
+    for (int round = shared.round; round != meeting::settled; round = shared.round) {
       add_round(args, grid, round, shared);
-      const bool proved = decides && threadIdx.x < warp_size && decide(args, round, shared);
+      const bool proved = decides && threadIdx.x < crew::size && decide(args, round, shared);
       if (round + 1 == rounds) break;
       if (threadIdx.x == 0) {
         shared.round = !decides ? grid.await_verdict(round + 1) : proved ? meeting::settled : round + 1;
@@ -39,27 +70,11 @@ class exact_pass {
       __syncthreads();
     }
     // In another warp, beside the rounding. A barrier has followed the other threads' last use of the scratch.
-    if (threadIdx.x == warp_size && !clustered) {
+    if (threadIdx.x == blockDim.x - 1 && !clustered) {
       __threadfence();
       grid.leave();
     }
   }
-
- private:
-  using value = typename Reduction::value;
-  using result = typename Reduction::result;
-  using ending = typename Reduction::ending;
-  using table = columns<value>;
-  static constexpr int rounds = ending::terms::size;
-
-  struct memory {
-    exact_pass::table table;
-    exact::accumulator<value> sums[rounds];
-    typename fold::state first_pass;
-    ops::setting call;
-    int round;
-    uint32 share;
-  };
 
   /// A cluster's blocks each take their own share. In a grid, those that stayed take all of them.
   static WARPFOLD_DEVICE void add_round(const arguments& args, const meeting& grid, int round, memory& shared) {
@@ -79,7 +94,9 @@ class exact_pass {
   template <class... Terms>
   static WARPFOLD_DEVICE void add_share(const arguments& args, uint32 share, int round, table& sum,
                                         type_list<Terms...> /*terms*/) {
-    constexpr int max_depth = tuning::usual_depth(input_traits<Inputs>::bytes);
+    constexpr int bytes = input_traits<Inputs>::bytes;
+    constexpr bool roomy = tuning::most_threads(sizeof(typename fold::state)) < max_threads;
+    constexpr int max_depth = roomy ? tuning::max_depth(bytes) : tuning::usual_depth(bytes);
     using piece = sweep<max_depth, Inputs>;
     constexpr int64 piece_rows = table::capacity / piece::width - max_threads / warp_size * max_depth;
     uint32 pieces = gridDim.x;
@@ -104,10 +121,10 @@ class exact_pass {
     });
   }
 
-  /// In a whole warp.
+  /// In the crew.
   static WARPFOLD_DEVICE bool decide(const arguments& args, int round, memory& shared) {
     const auto finish = [&](const auto& state) { return ops::decide<result>(ending::estimate(state, shared.call)); };
-    const ops::outcome<result> outcome = ending::template from_exact_sums<exact::warp>(
+    const ops::outcome<result> outcome = ending::template from_exact_sums<crew>(
         rounds == 1 ? 1 : round + 1, shared.sums, shared.first_pass, shared.call, shared.table.workspace, finish);
     if (outcome.proved && threadIdx.x == 0 && (args.scratch != nullptr || blockIdx.x == 0)) publish(args, outcome);
     return outcome.proved;

@@ -85,7 +85,7 @@ class meeting {
       if (sum.limbs[limb] != 0) ptx::add_relaxed(&shared.limbs[limb], sum.limbs[limb]);
     }
     __syncthreads();
-    if (threadIdx.x == warp_size) ptx::add_release(&shared.shares_done, 1);
+    if (threadIdx.x == blockDim.x - 1) ptx::add_release(&shared.shares_done, 1);
   }
 
   /// In the leader, once every share is claimed, and so in the hands of a running block: the round's sum.

@@ -14,15 +14,18 @@ struct words_of {
   Word words[count];
 };
 
-/// The state of the lane whose index differs from this lane's by `flip`, or of lane 0 if that is 0.
 template <class State>
-WARPFOLD_DEVICE State shuffled(const State& state, int flip) {
+WARPFOLD_DEVICE State from_lane(const State& state, int lane) {
   auto other = copy_bits<words_of<uint32, State>>(state);
 #pragma unroll
-  for (uint32& word : other.words) {
-    word = flip == 0 ? __shfl_sync(all_lanes, word, 0) : __shfl_xor_sync(all_lanes, word, flip);
-  }
+  for (uint32& word : other.words) word = __shfl_sync(all_lanes, word, lane);
   return copy_bits<State>(other);
+}
+
+/// The state of the lane whose index differs from this lane's by `flip`.
+template <class State>
+WARPFOLD_DEVICE State shuffled(const State& state, int flip) {
+  return from_lane(state, static_cast<int>(threadIdx.x) ^ flip);
 }
 
 /// A masked reduction's state, with the number of elements that it has kept.

@@ -9,9 +9,8 @@ namespace warpfold::gpu {
 /// scalar accesses still coalesce.
 template <bool Aligned>
 struct place {
+  static constexpr int gap = Aligned ? 1 : warp_size;
   int64 first;
-
-  WARPFOLD_DEVICE int64 operator[](int index) const { return first + index * (Aligned ? 1 : warp_size); }
 };
 
 /// One operand's part of a packet, in registers.
@@ -19,7 +18,7 @@ template <class Operand, int Width>
 struct alignas(Width * sizeof(typename Operand::type)) strip {
   using type = typename Operand::type;
   /// Narrow elements stay packed until they are used.
-  using unit = choose<(sizeof(type) < 4), unsigned_of_size<lesser<int>(Width * sizeof(type), 4)>, type>;
+  using unit = choose<(sizeof(type) < 4), unsigned_of_size<smaller_of<int>(Width * sizeof(type), 4)>, type>;
   static constexpr int per_unit = sizeof(unit) / sizeof(type);
   unit units[Width / per_unit];
 
@@ -59,12 +58,20 @@ struct alignas(Width * sizeof(typename Operand::type)) strip {
     }
   }
 
-  static WARPFOLD_DEVICE type* start(const arguments& args) { return static_cast<type*>(args.operands[Operand::slot]); }
+  static WARPFOLD_DEVICE type* start(const arguments& args) {
+    void* data = args.operands[Operand::slot].data;
+    __builtin_assume(__isGlobal(data) != 0);
+    return static_cast<type*>(data);
+  }
+
+  static WARPFOLD_DEVICE void prefetch(const arguments& args, int64 index) {
+    ptx::prefetch_to_l2(start(args) + index * args.operands[Operand::slot].stride);
+  }
 
  private:
   template <class Use>
   static WARPFOLD_DEVICE void each_address(const arguments& args, place<false> at, const Use& use) {
-    const int64 stride = args.strides[Operand::slot];
+    const int64 stride = args.operands[Operand::slot].stride;
     type* address = start(args) + at.first * stride;
 #pragma unroll
     for (int i = 0; i < Width; ++i, address += warp_size * stride) use(i, address);
@@ -95,6 +102,8 @@ struct packet : strip<Inputs, Width>... {
   WARPFOLD_DEVICE void load(const arguments& args, place<Aligned> at) {
     (strip<Inputs, Width>::load(args, at), ...);
   }
+
+  static WARPFOLD_DEVICE void prefetch(const arguments& args, int64 index) { (strip<Inputs, Width>::prefetch(args, index), ...); }
 };
 
 template <class Inputs>

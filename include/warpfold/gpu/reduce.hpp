@@ -2,6 +2,7 @@
 #pragma once
 
 #include "warpfold/gpu/exact_pass.hpp"
+#include "warpfold/gpu/samples.hpp"
 #include "warpfold/gpu/tuning.hpp"
 
 namespace warpfold::gpu {
@@ -14,6 +15,7 @@ class reduce_loop {
     const bool clustered = args.scratch == nullptr;
     meeting grid(args);
     if (clustered) cluster::open();
+    if constexpr (fold::centred) samples<Inputs, Reduction>::prefetch(args);
     if (!args.to_mailbox) share.prefetch();  // a caller that waits has seldom left a kernel to overlap
     ptx::wait_for_previous_kernel();
     ptx::let_next_kernel_start();
@@ -36,7 +38,7 @@ class reduce_loop {
         if (verdict == meeting::settled) grid.leave();
       }
       if (__syncthreads_or(verdict != meeting::settled ? 1 : 0) == 0) return;
-      exact_pass<Inputs, Reduction>::run(args, grid, verdict, total.state, call);
+      exact_pass<Inputs, Reduction>::run(args, verdict, total.state, call);
     } else {
       if (threadIdx.x == 0 && !clustered) grid.leave();
       if constexpr (ending::fallback == ops::recourse::own_sums) {
@@ -50,22 +52,27 @@ class reduce_loop {
   using state = typename fold::state;
   using ending = typename Reduction::ending;
   using result = typename Reduction::result;
-  using inputs = input_traits<Inputs>;
-  using share_type = sweep<sizeof(state) <= tuning::roomy_state_bytes ? tuning::max_depth(inputs::bytes)
-                                                                      : tuning::usual_depth(inputs::bytes),
-                           Inputs>;
+  using share_type = sweep<tuning::max_depth(input_traits<Inputs>::bytes), Inputs>;
   static constexpr bool counts_kept = Reduction::masked && Reduction::reducer::counts;
 
   static WARPFOLD_DEVICE counted<state> first_pass(const arguments& args, const share_type& share) {
+    if constexpr (fold::ordered) {
+      return {locate(args, share), args.count};
+    } else {
+      return accumulate(args, share);
+    }
+  }
+
+  static WARPFOLD_DEVICE counted<state> accumulate(const arguments& args, const share_type& share) {
     fold own;
-    if constexpr (fold::centred) own.centre = centre(args);
+    if constexpr (fold::centred) own.centre = fold::choose_centre(samples<Inputs, Reduction>(args));
     int64 count = 0;
-    share.template run<fold::ordered>([&](const auto& packet, auto at) {
+    share.run([&](const auto& packet, auto /*at*/) {
       int kept_here = 0;
 #pragma unroll
       for (int i = 0; i < packet.width; ++i) {
         Reduction::evaluate(packet[i], [&](bool kept, auto... values) {
-          own.step(at[i] + args.layout.head, kept, values...);
+          own.step(kept, values...);
           kept_here += kept ? 1 : 0;
         });
       }
@@ -74,20 +81,18 @@ class reduce_loop {
     return {own.close(), counts_kept ? count : args.count};
   }
 
-  /// Every warp takes the same samples, a lane for each, and so chooses the same centre.
-  static WARPFOLD_DEVICE auto centre(const arguments& args) {
-    const int64 gap = ops::sample_gap(args.count);
-    const auto samples = static_cast<int>(lesser(args.count, int64{ops::max_samples}));
-    return fold::template choose_centre<exact::warp>(samples, [&](int i, auto& value) {
-      typename inputs::single sample;
-      sample.load(args, place<false>{i * gap - args.layout.head});
-      bool usable = false;
-      Reduction::evaluate(sample[0], [&](bool kept, auto x) {
-        usable = kept;
-        value = x;
-      });
-      return usable;
+  /// A fold for each packet, so that only its winner gets a 64-bit index.
+  static WARPFOLD_DEVICE state locate(const arguments& args, const share_type& share) {
+    state best{};
+    share.run([&](const auto& packet, auto at) {
+      fold own;
+#pragma unroll
+      for (int i = packet.width - 1; i >= 0; --i) {
+        Reduction::evaluate(packet[i], [&](bool kept, auto value) { own.step(i, kept, value); });
+      }
+      best.merge(own.close(at.first + args.layout.head, at.gap));
     });
+    return best;
   }
 
   /// True in the blocks whose thread 0 then has the whole grid's state.
@@ -101,16 +106,20 @@ class reduce_loop {
   /// In warp 0, from lane 0's state.
   static WARPFOLD_DEVICE void round_own_sums(const arguments& args, const counted<state>& total) {
     __shared__ counted<state> shared;
-    __shared__ int64 workspace[ending::own_workspace];
     if (threadIdx.x == 0) shared = total;
     __syncwarp();
-    const result value = ending::template from_own_sums<exact::warp>(shared.state, {shared.count, args.ddof}, workspace);
+    round_apart(args, shared);
+  }
+
+  static WARPFOLD_DEVICE_APART void round_apart(const arguments& args, const counted<state>& total) {
+    __shared__ int64 workspace[ending::own_workspace];
+    const result value = ending::template from_own_sums<exact::warps<1>>(total.state, {total.count, args.ddof}, workspace);
     if (threadIdx.x == 0) publish(args, ops::outcome<result>{value});
   }
 };
 
 template <class Inputs, class Reduction>
-__global__ void __launch_bounds__(max_threads, 1) reduce_kernel(const __grid_constant__ arguments args) {
+__global__ void __launch_bounds__(tuning::most_threads(sizeof(typename Reduction::fold::state)), 1) reduce_kernel(const __grid_constant__ arguments args) {
   reduce_loop<Inputs, Reduction>::run(args);
 }
 

@@ -19,38 +19,36 @@ class sweep<MaxDepth, type_list<Inputs...>> {
 
   WARPFOLD_DEVICE sweep(const arguments& args, uint32 share, uint32 shares)
       : args_(args),
-        depth_(MaxDepth == 1 ? 1 : lesser(args.layout.depth, args.layout.aligned ? MaxDepth : int{scalar_depth})),
+        depth_(MaxDepth == 1 ? 1 : smaller_of(args.layout.depth, args.layout.aligned ? MaxDepth : int{scalar_depth})),
         thread_(uint64{share} * blockDim.x + threadIdx.x),
         first_row_(static_cast<int64>(thread_ / warp_size) * depth_),
         row_step_(int64{shares} * (blockDim.x / warp_size) * depth_) {}
 
   /// Starts this warp's first rows on their way to L2, a line for each lane.
-  WARPFOLD_DEVICE void prefetch() const { (prefetch_input<Inputs>(), ...); }
+  WARPFOLD_DEVICE void prefetch() const {
+    if (args_.layout.aligned) (prefetch_input<Inputs>(), ...);
+  }
 
-  /// Calls `visit(packet, place)`. If `Ordered`, the indices that a thread sees rise.
-  template <bool Ordered = false, class Visit>
+  /// Calls `visit(packet, place)`.
+  template <class Visit>
   WARPFOLD_DEVICE void run(const Visit& visit) const {
     const layout& layout = args_.layout;
     // Loaded first and visited last, so that its latency hides behind the rows'.
     packet<1, Inputs...> loose;
-    bool has_loose = thread_ < static_cast<uint64>(layout.loose);
+    const bool has_loose = thread_ < static_cast<uint64>(layout.loose);
     if (has_loose) loose.load(args_, loose_place());
-    if (Ordered && thread_ < static_cast<uint64>(layout.head)) {
-      visit(loose, loose_place());
-      has_loose = false;
-    }
     layout.aligned ? walk<true, MaxDepth>(visit) : walk<false, scalar_depth>(visit);
     if (has_loose) visit(loose, loose_place());
   }
 
  private:
   /// A scalar load holds a register for its value and two for its address.
-  static constexpr int scalar_depth = greater(1, lesser(MaxDepth / 2, 8 / width));
+  static constexpr int scalar_depth = larger_of(1, smaller_of(MaxDepth / 2, 8 / width));
 
   static WARPFOLD_DEVICE int lane() { return static_cast<int>(threadIdx.x % warp_size); }
 
   WARPFOLD_DEVICE int rows_from(int64 row) const {
-    return static_cast<int>(lesser<int64>(args_.layout.rows - row, depth_));
+    return static_cast<int>(smaller_of<int64>(args_.layout.rows - row, depth_));
   }
 
   WARPFOLD_DEVICE place<false> loose_place() const {
@@ -66,26 +64,24 @@ class sweep<MaxDepth, type_list<Inputs...>> {
       const int64 first = row * row_elements + lane() * (Aligned ? width : 1);
       const auto place_of = [&](int i) { return place<Aligned>{first + i * int64{row_elements}}; };
       packet<width, Inputs...> packets[Depth];
-      each_row<Depth>(rows, [&](int i) { packets[i].load(args_, place_of(i)); });
-      each_row<Depth>(rows, [&](int i) { visit(packets[i], place_of(i)); });
+#pragma unroll
+      for (int i = 0; i < Depth; ++i) {
+        if (i == 0 || i < rows) packets[i].load(args_, place_of(i));
+      }
+#pragma unroll
+      for (int i = 0; i < Depth; ++i) {
+        // There is at least one row. Told so here, ptxas would visit the first before it loads the second.
+        if (Depth > 1 && i >= rows) break;
+        visit(packets[i], place_of(i));
+      }
     }
   }
 
   template <class Input>
   WARPFOLD_DEVICE void prefetch_input() const {
     const int offset = lane() * static_cast<int>(line_bytes / sizeof(typename Input::type));
-    if (args_.strides[Input::slot] == 1 && offset < rows_from(first_row_) * row_elements) {
+    if (offset < rows_from(first_row_) * row_elements) {
       ptx::prefetch_to_l2(strip<Input, 1>::start(args_) + first_row_ * row_elements + offset);
-    }
-  }
-
-  /// Unrolled, so that the packets stay in registers. There is at least one row.
-  template <int Depth, class Act>
-  static WARPFOLD_DEVICE void each_row(int rows, const Act& act) {
-#pragma unroll
-    for (int i = 0; i < Depth; ++i) {
-      if (i > 0 && i >= rows) break;
-      act(i);
     }
   }
 

@@ -9,9 +9,7 @@ namespace warpfold::gpu::tuning {
 // 3% quicker than 128 for a dot of 10^7 elements; 128 are 1 to 2% quicker at 2^28, and save a round trip in
 // a grid that is one round long.
 WARPFOLD_INLINE constexpr int usual_depth(int bytes) { return divide_up(64, bytes); }
-WARPFOLD_INLINE constexpr int max_depth(int bytes) { return greater(128 / bytes, usual_depth(bytes)); }
-/// A thread has 64 registers. A state larger than this leaves room for the usual depth only.
-inline constexpr int roomy_state_bytes = 32;
+WARPFOLD_INLINE constexpr int max_depth(int bytes) { return larger_of(128 / bytes, usual_depth(bytes)); }
 inline constexpr int64 max_depth_from_bytes = int64{1} << 28;
 
 // A reduction's block grows with its input. A medium block leaves room on its multiprocessor for the
@@ -19,12 +17,20 @@ inline constexpr int64 max_depth_from_bytes = int64{1} << 28;
 inline constexpr int small_threads = 256;
 inline constexpr int medium_threads = 512;
 
+/// A block of 1024 leaves each thread 64 registers, which a larger state than this would spill.
+WARPFOLD_INLINE constexpr int most_threads(int state_bytes) { return state_bytes <= 32 ? 1024 : medium_threads; }
+
 // A cluster is this many small blocks. Eight would save 0.1 µs, but four fit on one multiprocessor,
 // which may be all that another stream leaves. A dot of 4096 takes 0.4 µs less than in one block, and
 // one of 16384 takes 0.8 µs less than in a grid.
 inline constexpr int cluster_blocks = 4;
 inline constexpr int64 cluster_from_bytes = 8 << 10;
 inline constexpr int64 cluster_to_bytes = 256 << 10;
+/// Narrow elements keep a cluster busy for longer than their bytes suggest.
+inline constexpr int64 cluster_to_elements = 1 << 16;
+
+/// The warps that share the digits of a formula over exact sums: one for each scheduler.
+inline constexpr int formula_warps = 4;
 
 /// A packet a thread, whatever the size. Two or four were no quicker.
 inline constexpr int map_threads = 512;

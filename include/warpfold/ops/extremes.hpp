@@ -10,7 +10,7 @@ enum class pick { least, greatest, largest_magnitude };
 
 /// Signed integer keys, of which the greatest belongs to the element to pick. NaNs come above all
 /// else, and −0 is less than +0. A key that is wider than T holds it in its top bits.
-template <class T, pick Pick, class Key = signed_of_size<greater<int>(sizeof(T), 4)>>
+template <class T, pick Pick, class Key = signed_of_size<larger_of<int>(sizeof(T), 4)>>
 struct ranking {
   using key = Key;
   using bits = unsigned_of_size<sizeof(Key)>;
@@ -59,7 +59,7 @@ template <class Bits>
 struct peak {
   Bits height;
 
-  WARPFOLD_INLINE void merge(const peak& other) { height = greater(height, other.height); }
+  WARPFOLD_INLINE void merge(const peak& other) { height = larger_of(height, other.height); }
 };
 
 /// The same, with the lowest index that has it. The index is inverted, so that all zeros is the empty state.
@@ -82,14 +82,15 @@ struct extremum {
 
   typename order::key best = order::lowest;
 
-  WARPFOLD_INLINE void step(int64 /*index*/, bool kept, T x) {
-    if (kept) best = greater(best, order::key_of(x));
+  WARPFOLD_INLINE void step(bool kept, T x) {
+    if (kept) best = larger_of(best, order::key_of(x));
   }
 
   WARPFOLD_INLINE state close() const { return {static_cast<typename order::bits>(best) ^ order::sign}; }
 };
 
-/// The first NaN, or else the first of the best values. The zeros are equal here.
+/// The first NaN, or else the first of the best values, among a few elements. The zeros are equal here.
+/// They come last first, so that each replaces its equals, and the worst value there is serves as a start.
 template <class T, pick Pick>
 struct first_extremum {
   using comparable = choose<is_half<T>, float, T>;
@@ -98,38 +99,34 @@ struct first_extremum {
   static constexpr bool centred = false;
   static constexpr bool ordered = true;
 
-  comparable best{};
-  int64 index = 0;
-  bool found = false;
+  comparable best = order::element_of(order::lowest);
+  int position = -1;
 
+  WARPFOLD_INLINE void step(int at, bool kept, T element) {
+    const comparable x = compared(element);
+    const bool as_good = Pick == pick::least ? exact::at_least(best, x) : exact::at_least(x, best);
+    if (kept && (as_good || !exact::at_least(x, x))) {
+      best = x;
+      position = at;
+    }
+  }
+
+  /// Position p is the index `first` + p × `gap`.
+  WARPFOLD_INLINE state close(int64 first, int gap) const {
+    comparable value = best;
+    if constexpr (is_float<T>) value = exact::magnitude_bits(best) == 0 ? 0 : exact::convert<comparable>(best);
+    const state found{static_cast<typename order::bits>(order::key_of(value)) ^ order::sign,
+                      ~static_cast<uint64>(first + position * gap)};
+    return position < 0 ? state{} : found;
+  }
+
+ private:
   static WARPFOLD_INLINE comparable compared(T x) {
     if constexpr (is_half<T>) {
       return exact::to_float(x);
     } else {
       return x;
     }
-  }
-
-  /// Whether x would replace an earlier `rival`.
-  static WARPFOLD_INLINE bool beats(comparable x, comparable rival) {
-    const bool holds = Pick == pick::least ? exact::at_least(x, rival) : exact::at_least(rival, x);
-    return !holds && exact::at_least(rival, rival);
-  }
-
-  WARPFOLD_INLINE void step(int64 at, bool kept, T x) {
-    const bool better = beats(compared(x), best);
-    if (kept && (better || !found)) {
-      best = compared(x);
-      index = at;
-    }
-    found |= kept;
-  }
-
-  WARPFOLD_INLINE state close() const {
-    if (!found) return {};
-    comparable value = best;
-    if constexpr (is_float<T>) value = exact::magnitude_bits(best) == 0 ? 0 : exact::convert<comparable>(best);
-    return {static_cast<typename order::bits>(order::key_of(value)) ^ order::sign, ~static_cast<uint64>(index)};
   }
 };
 

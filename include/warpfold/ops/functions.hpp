@@ -49,7 +49,8 @@ struct is_number {
   template <class T>
   static WARPFOLD_INLINE uint8 apply(T x) {
     if constexpr (is_half<T>) {
-      return exact::is_nan(x) ? 0 : 1;
+      // A GPU converts and compares in fewer instructions than a test of the bits takes.
+      return WARPFOLD_DEVICE_OR_HOST(apply(exact::to_float(x)), exact::is_nan(x) ? 0 : 1);
     } else {
       return exact::at_least(x, x) ? 1 : 0;
     }
@@ -62,7 +63,7 @@ struct both {
   template <class T>
   static constexpr bool accepts = is_same<T, uint8>;
 
-  static WARPFOLD_INLINE uint8 apply(uint8 a, uint8 b) { return lesser(a, b); }
+  static WARPFOLD_INLINE uint8 apply(uint8 a, uint8 b) { return smaller_of(a, b); }
 };
 
 using functions = type_list<subtract, promote<float>, promote<double>, promote<int64>, is_number, both>;

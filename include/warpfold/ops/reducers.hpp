@@ -1,8 +1,9 @@
 // Reducers. To add one, write its struct and name it in `reducers`.
 //
 // `Reducer::fold<T, Result>` is what one thread keeps while it takes in elements of type T:
-//   step(index, kept, values...)   one element: `arity` values, in rising order of index if it is `ordered`
+//   step(kept, values...)          one element: `arity` values
 //   close()                        gives a state. States merge in any order, and all zeros is the empty one
+// One that is `ordered` needs the elements' indices too, and takes only a few: see first_extremum.
 // `Reducer::ending<T, Result>` makes the result:
 //   estimate(state, setting)       the result, or bounds on it, for decide(). On a CPU, this rounds up
 //   fallback                       what to do if that proves nothing

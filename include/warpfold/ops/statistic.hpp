@@ -73,10 +73,22 @@ struct statistic {
     if constexpr (encloses) {
       return bound_formula(sums.each, call);
     } else {
+      state moved = sums;
+      if constexpr (Formula::centred && is_same<Sum, exact::integer_sum<int64>>) centre(moved, call.count);
       exact::headed_bounds enclosures[terms::size];
-      for (int i = 0; i < terms::size; ++i) enclosures[i] = sums.each[i].enclosure();
+      for (int i = 0; i < terms::size; ++i) enclosures[i] = moved.each[i].enclosure();
       return bound_formula(enclosures, call);
     }
+  }
+
+  /// Turns Σx and Σx² into the sums for x − c, with c near the mean: Σ(x − c)² = Σx² − c (Σx + Σ(x − c)).
+  /// Two doubles would not hold what is left when squares of 126 bits cancel.
+  static WARPFOLD_INLINE void centre(state& sums, int64 count) {
+    const double mean = flatten(sums.each[0].enclosure()).upper / static_cast<double>(larger_of<int64>(count, 1));
+    const auto c = static_cast<int64>(larger_of(smaller_of(mean, 0x1p63 - 1024), -0x1p63));
+    const int128 sum = sums.each[0].to_int128();
+    sums.each[0].subtract_product(c, count);
+    sums.each[1].subtract_product(c, sum + sums.each[0].to_int128());
   }
 
   template <class Bounds>

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "warpfold/exact/bounds.hpp"
-#include "warpfold/exact/crew.hpp"
 
 namespace warpfold::ops {
 
@@ -11,7 +10,8 @@ namespace warpfold::ops {
 /// One of an element's values, or the product of two, by their positions.
 template <int... Factors>
 struct term {
-  static constexpr bool non_negative = sizeof...(Factors) == 2 && (Factors ^ ...) == 0;
+  static constexpr int factors = sizeof...(Factors);
+  static constexpr bool non_negative = factors == 2 && (Factors ^ ...) == 0;
 
   template <class Sum, class... Values>
   static WARPFOLD_INLINE void add(Sum& sum, const Values&... values) {
@@ -20,6 +20,7 @@ struct term {
 };
 
 struct absolute_term {
+  static constexpr int factors = 1;
   static constexpr bool non_negative = true;
 
   template <class Sum, class Value>
@@ -44,7 +45,7 @@ inline constexpr int max_terms = 3;
 inline constexpr int max_samples = 32;
 
 /// A call of `count` elements is sampled at multiples of this. It is odd, to stay out of step with a period.
-WARPFOLD_INLINE int64 sample_gap(int64 count) { return greater<int64>(1, (count / max_samples - 1) | 1); }
+WARPFOLD_INLINE int64 sample_gap(int64 count) { return larger_of<int64>(1, (count / max_samples - 1) | 1); }
 
 template <class T, class Sum, bool Centred, class Terms>
 struct summation;
@@ -77,7 +78,7 @@ struct summation<T, Sum, Centred, type_list<Terms...>> {
   }
 
   template <class... Values>
-  WARPFOLD_INLINE void step(int64 /*index*/, bool kept, Values... values) {
+  WARPFOLD_INLINE void step(bool kept, Values... values) {
     if constexpr (is_float<T>) {
       take(exact::widen(kept ? values : centre)...);
     } else {
@@ -87,7 +88,7 @@ struct summation<T, Sum, Centred, type_list<Terms...>> {
 
   /// From here on, a NaN in a state is the true result, and an overflow is a sum without bounds.
   WARPFOLD_INLINE state close() {
-    if constexpr (Centred) allow_for_rounded_distances();
+    if constexpr (Centred) allow_for_rounded_distances(0x1p-52);
     if constexpr (headed) {
       for (Sum& sum : sums.each) {
         // The margin keeps any number of merges from overflowing.
@@ -98,22 +99,31 @@ struct summation<T, Sum, Centred, type_list<Terms...>> {
     return sums;
   }
 
-  /// One of the kept, finite samples, if there are at least three and all are near it. Otherwise 0. The
-  /// choice changes no result. `sample(i, value)` sets the value, and tells whether it is kept.
-  template <class Crew, class Sample>
-  static WARPFOLD_INLINE T choose_centre(int samples, const Sample& sample) {
-    T value{};
-    const auto usable = [&](int i) { return sample(i, value) && exact::is_finite(value); };
-    const int last = exact::find_last<Crew>(samples, usable);
-    if (exact::find_last<Crew>(exact::find_last<Crew>(last, usable), usable) < 0) return {};
-    T candidate{};
-    sample(last, candidate);
+  /// By Sterbenz's lemma, only a distance d of at least |centre| / 2 can have rounded. Its error is at
+  /// most ε |d| ≤ 2 ε d² / |centre|, and that of its square is below 4 ε d².
+  WARPFOLD_INLINE void allow_for_rounded_distances(double epsilon) {
+    const double size = exact::absolute(exact::widen(centre));
+    const double squares = flatten(sums.each[1]).upper;
+    if (size == 0 || squares < -exact::multiply_up(exact::multiply_up(size, -0.25), size)) return;
+    const double slack = exact::multiply_up(squares, 4 * epsilon);
+    const double drift = exact::quotient_up(slack, size);
+    tail_of(sums.each[0]).merge({drift, drift});
+    tail_of(sums.each[1]).merge({slack, slack});
+  }
+
+  /// One of the kept, finite samples, if there are at least three and all are near it. Otherwise 0. The choice
+  /// changes no result. `samples.where(condition)` has a bit for each kept sample that meets it.
+  template <class Samples>
+  static WARPFOLD_INLINE T choose_centre(const Samples& samples) {
+    const uint32 usable = samples.where([](T x) { return exact::is_finite(x); });
+    const uint32 others = usable & (usable - 1);
+    if ((others & (others - 1)) == 0) return {};
+    const T candidate = samples.at(bit_length(usable) - 1);
+    const double wide = exact::widen(candidate);
     // Headed sums can lose 20 bits to cancellation, but none to a rounded distance.
-    const double reach = exact::absolute(exact::widen(candidate)) * (headed ? 0x1p-10 : 0.5);
-    const auto far = [&](int i) {
-      return usable(i) && exact::absolute(exact::widen(value) - exact::widen(candidate)) > reach;
-    };
-    return exact::find_last<Crew>(last, far) < 0 ? candidate : T{};
+    const double reach = exact::absolute(wide) * (headed ? 0x1p-10 : 0.5);
+    const uint32 far = samples.where([&](T x) { return exact::absolute(exact::widen(x) - wide) > reach; });
+    return (far & usable) == 0 ? candidate : T{};
   }
 
  private:
@@ -122,18 +132,6 @@ struct summation<T, Sum, Centred, type_list<Terms...>> {
     // NOLINTNEXTLINE(misc-redundant-expression): one instruction, where a test of the bits takes three
     if constexpr (headed) met_nan |= ((values != values) || ...);
     add_terms(sums, exact::widen(centre), values...);
-  }
-
-  /// By Sterbenz's lemma, only a distance d of at least |centre| / 2 can have rounded. Its error is at
-  /// most 2^−52 |d| ≤ 2^−51 d² / |centre|, and that of its square is below 2^−50 d².
-  WARPFOLD_INLINE void allow_for_rounded_distances() {
-    const double size = exact::absolute(exact::widen(centre));
-    const double squares = flatten(sums.each[1]).upper;
-    if (size == 0 || squares < -exact::multiply_up(exact::multiply_up(size, -0.25), size)) return;
-    const double slack = exact::multiply_up(squares, 0x1p-50);
-    const double drift = exact::quotient_up(slack, size);
-    tail_of(sums.each[0]).merge({drift, drift});
-    tail_of(sums.each[1]).merge({slack, slack});
   }
 };
 
