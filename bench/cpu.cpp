@@ -56,13 +56,15 @@ call openblas_call(const operation& what, T (*dot)(int, const T*, int, const T*,
                    std::initializer_list<std::pair<reduction, T (*)(int, const T*, int)>> others) {
   const auto with = [](auto function) {
     return [=](const operands& x) {
-      *static_cast<T*>(x.out) = function(static_cast<int>(x.size), static_cast<const T*>(x.a), static_cast<const T*>(x.b),
-                                         static_cast<int>(x.stride));
+      *static_cast<T*>(x.out) = function(static_cast<int>(x.size), static_cast<const T*>(x.a),
+                                         static_cast<const T*>(x.b), static_cast<int>(x.stride));
     };
   };
-  if (what.is(reduction::dot)) return with([=](int n, const T* a, const T* b, int step) { return dot(n, a, step, b, step); });
+  if (what.is(reduction::dot))
+    return with([=](int n, const T* a, const T* b, int step) { return dot(n, a, step, b, step); });
   for (const auto& other : others) {
-    if (what.is(other.first)) return with([=](int n, const T* a, const T*, int step) { return other.second(n, a, step); });
+    if (what.is(other.first))
+      return with([=](int n, const T* a, const T*, int step) { return other.second(n, a, step); });
   }
   return nullptr;
 }
@@ -70,17 +72,20 @@ call openblas_call(const operation& what, T (*dot)(int, const T*, int, const T*,
 call openblas_call(const operation& what) {
   if (what.of == support::float32) {
     return openblas_call<float>(
-        what, cblas_sdot, {{reduction::sum, cblas_ssum}, {reduction::norm_1, cblas_sasum}, {reduction::norm_2, cblas_snrm2}});
+        what, cblas_sdot,
+        {{reduction::sum, cblas_ssum}, {reduction::norm_1, cblas_sasum}, {reduction::norm_2, cblas_snrm2}});
   }
   if (what.of != support::float64) return nullptr;
   return openblas_call<double>(
-      what, cblas_ddot, {{reduction::sum, cblas_dsum}, {reduction::norm_1, cblas_dasum}, {reduction::norm_2, cblas_dnrm2}});
+      what, cblas_ddot,
+      {{reduction::sum, cblas_dsum}, {reduction::norm_1, cblas_dasum}, {reduction::norm_2, cblas_dnrm2}});
 }
 
 /// OpenBLAS runs a float32 dot on one thread.
 void openblas_on_each_thread(const operands& x) {
   *static_cast<float*>(x.out) = static_cast<float>(split_among_threads(x.size, [&](long first, long count) {
-    return cblas_sdot(static_cast<int>(count), static_cast<const float*>(x.a) + first, 1, static_cast<const float*>(x.b) + first, 1);
+    return cblas_sdot(static_cast<int>(count), static_cast<const float*>(x.a) + first, 1,
+                      static_cast<const float*>(x.b) + first, 1);
   }));
 }
 

@@ -40,7 +40,9 @@ WARPFOLD_INLINE T element(int operand, long index, values kind) {
   } else {
     const double radius = sqrt(-2 * log(static_cast<double>((z & 0xffffffff) + 1) * 0x1p-32));
     const double normal = sign * radius * cos(static_cast<double>(z >> 32) * 0x1p-31 * M_PI);
-    const auto scaled = [&](int spread) { return ldexp(normal, static_cast<int>((z >> 11) % (2UL * spread)) - spread); };
+    const auto scaled = [&](int spread) {
+      return ldexp(normal, static_cast<int>((z >> 11) % (2UL * spread)) - spread);
+    };
     constexpr int spread = sizeof(T) == 4 ? 30 : 400;
     switch (kind) {
       case values::far_mean: return static_cast<T>(normal + ldexp(0.1, warpfold::exact::format<T>::precision - 1));

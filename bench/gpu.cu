@@ -32,7 +32,8 @@ class arena {
     if (std::exchange(of_, of) != of || data_.values != data.values) {
       support::with_type(of, [&](auto zero) {
         using T = decltype(zero);
-        fill<<<1024, 256, 0, stream>>>(reinterpret_cast<T*>(a_.data()), reinterpret_cast<T*>(b_.data()), mask_.data(), data.values);
+        fill<<<1024, 256, 0, stream>>>(reinterpret_cast<T*>(a_.data()), reinterpret_cast<T*>(b_.data()), mask_.data(),
+                                       data.values);
       });
       wf::synchronize(stream);
     }
@@ -62,8 +63,12 @@ class arena {
   operands at(long first, long size) {
     const long start = first + (data_.stride < 0 ? (1 - size) * data_.stride : 0);
     const auto place = [&](bytes& pool, long index) { return pool.data() + index * of_.size; };
-    return {place(a_, start + data_.offset_a), place(b_, start + data_.offset_b), mask_.data() + first + data_.offset_a,
-            place(out_, first + (offsets_output ? data_.offset_a : 0)), size, data_.stride};
+    return {place(a_, start + data_.offset_a),
+            place(b_, start + data_.offset_b),
+            mask_.data() + first + data_.offset_a,
+            place(out_, first + (offsets_output ? data_.offset_a : 0)),
+            size,
+            data_.stride};
   }
 
   using bytes = wf::device_array<char>;
@@ -112,8 +117,10 @@ std::vector<entry> host_entries(arena& arena, const operation& what) {
       queued.call(to_host(x));
       must(cudaStreamSynchronize(arena.stream));
     };
-    if (queued.name == "CUB" || queued.name == "textbook") entries.push_back({queued.name + ", then a copy", then_copy, queued.finishes});
-    if (queued.name == "CUB" || queued.name == "cuBLAS") entries.push_back({queued.name + " into mapped memory", into_mapped, queued.finishes});
+    if (queued.name == "CUB" || queued.name == "textbook")
+      entries.push_back({queued.name + ", then a copy", then_copy, queued.finishes});
+    if (queued.name == "CUB" || queued.name == "cuBLAS")
+      entries.push_back({queued.name + " into mapped memory", into_mapped, queued.finishes});
   }
   return entries;
 }
@@ -158,7 +165,8 @@ class contests {
   explicit contests(bench::session& session) : session_(session) {}
 
   /// The operations of a type, in each mode. Without `with_peers`, warpfold runs alone.
-  void run(const type& of, const data_kind& data, long size, std::initializer_list<std::string> modes, bool with_peers) {
+  void run(const type& of, const data_kind& data, long size, std::initializer_list<std::string> modes,
+           bool with_peers) {
     for (const operation& what : operations_on(of)) {
       std::optional<error_gauge> gauge;
       for (const std::string& mode : modes) {
@@ -169,7 +177,8 @@ class contests {
         arena_.offsets_output = what.subtracts();
         const operands first = arena_.prepare(of, data, size);
         if (!gauge && with_peers && error_gauge::covers(what, size)) {
-          gauge.emplace(what, operands{copy_of(first.a, size * of.size).data(), copy_of(first.b, size * of.size).data(), nullptr, nullptr, size, 1});
+          gauge.emplace(what, operands{copy_of(first.a, size * of.size).data(), copy_of(first.b, size * of.size).data(),
+                                       nullptr, nullptr, size, 1});
         }
         session_.run(job, contestants(entries, first, mode, gauge), size < 50'000'000 && entries.size() > 1 ? 21 : 5);
       }
@@ -205,7 +214,8 @@ void run_gpu(session& session) {
     const long large = large_bytes / of.size;
     const data_kind offset{"offset", values::normal, 1, 1};
     for (const long size : ladder) all.run(of, normal, size, {"host", "queued", "graph"}, true);
-    for (const data_kind& data : {normal, offset, {"one-offset", values::normal, 1, 0}}) all.run(of, data, large, {"queued"}, true);
+    for (const data_kind& data : {normal, offset, {"one-offset", values::normal, 1, 0}})
+      all.run(of, data, large, {"queued"}, true);
     // Sizes that the tuning table was not made from.
     for (const long size : {777, 50'001, 333'333, 3'000'017}) all.run(of, offset, size, {"graph"}, true);
     all.run(of, {"reversed", values::normal, 0, 0, -1}, large, {"queued"}, false);

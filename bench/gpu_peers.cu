@@ -1,6 +1,4 @@
 // cuBLAS, CUB, Thrust and the textbook's kernels. They get 32-bit counts, which are their quickest.
-#include "gpu_peers.hpp"
-
 #include <cublas_v2.h>
 #include <thrust/execution_policy.h>
 #include <thrust/inner_product.h>
@@ -11,6 +9,8 @@
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_transform.cuh>
+
+#include "gpu_peers.hpp"
 
 #if __has_include(<cuda/__execution/determinism.h>)
 #include <cuda/__execution/determinism.h>
@@ -34,7 +34,10 @@ using sum_of = std::conditional_t<std::is_integral_v<T>, long, T>;
 template <class T>
 struct typed {
   explicit typed(const operands& x)
-      : a(static_cast<const T*>(x.a)), b(static_cast<const T*>(x.b)), out(static_cast<sum_of<T>*>(x.out)), n(static_cast<int>(x.size)) {}
+      : a(static_cast<const T*>(x.a)),
+        b(static_cast<const T*>(x.b)),
+        out(static_cast<sum_of<T>*>(x.out)),
+        n(static_cast<int>(x.size)) {}
 
   const T* a;
   const T* b;
@@ -140,7 +143,8 @@ class peers::libraries {
   auto transformed(Merge merge) const {
     return [=, on = stream_](void* room, std::size_t& size, const typed<T>& x) {
       using result = decltype(term_of<Kind, T>{}(T{}));
-      return cub::DeviceReduce::TransformReduce(room, size, x.a, reinterpret_cast<result*>(x.out), x.n, merge, term_of<Kind, T>{}, result{}, on);
+      return cub::DeviceReduce::TransformReduce(room, size, x.a, reinterpret_cast<result*>(x.out), x.n, merge,
+                                                term_of<Kind, T>{}, result{}, on);
     };
   }
 
@@ -148,13 +152,17 @@ class peers::libraries {
     if (!what.of.is_float()) return;
     cublasHandle_t handle = to_host ? to_host_ : to_device_;
     const int size = what.of.size;
-    const cudaDataType kind = size == 8 ? CUDA_R_64F : size == 4 ? CUDA_R_32F : what.of == support::float16 ? CUDA_R_16F : CUDA_R_16BF;
+    const cudaDataType kind = size == 8                     ? CUDA_R_64F
+                              : size == 4                   ? CUDA_R_32F
+                              : what.of == support::float16 ? CUDA_R_16F
+                                                            : CUDA_R_16BF;
     const cudaDataType work = size == 8 ? CUDA_R_64F : CUDA_R_32F;
     const auto dot = [=](const operands& x) {
       must(cublasDotEx(handle, static_cast<int>(x.size), x.a, kind, 1, x.b, kind, 1, x.out, kind, work));
     };
     const auto norm = [=](const operands& x, const void* of, int place) {
-      must(cublasNrm2Ex(handle, static_cast<int>(x.size), of, kind, 1, static_cast<char*>(x.out) + long{place} * size, kind, work));
+      must(cublasNrm2Ex(handle, static_cast<int>(x.size), of, kind, 1, static_cast<char*>(x.out) + long{place} * size,
+                        kind, work));
     };
     const std::string name = to_host ? "cuBLAS, host pointer mode" : "cuBLAS";
     if (what.is(reduction::dot)) entries.push_back({name, dot});
@@ -186,22 +194,45 @@ class peers::libraries {
       using bytes = std::size_t&;
       cudaStream_t on = stream_;
       switch (what.kind) {
-        case reduction::mean: return add([=](void* room, bytes size, x in) { return cub::DeviceReduce::Sum(room, size, in.a, in.out, in.n, on); }, false);
+        case reduction::mean:
+          return add(
+              [=](void* room, bytes size, x in) { return cub::DeviceReduce::Sum(room, size, in.a, in.out, in.n, on); },
+              false);
         case reduction::var:
         case reduction::std: return add(transformed<reduction::var, T>(cuda::std::plus<>{}), false);
         case reduction::norm_1: return add(transformed<reduction::norm_1, T>(cuda::std::plus<>{}), true);
         case reduction::norm_2: return add(transformed<reduction::norm_2, T>(cuda::std::plus<>{}), false);
         case reduction::norm_inf: return add(transformed<reduction::norm_1, T>(cuda::maximum<>{}), true);
         case reduction::cosine:
-          return add([=](void* room, bytes size, x in) {
-            return cub::DeviceReduce::Reduce(room, size, terms<reduction::cosine>(in), reinterpret_cast<sums<T, 3>*>(in.out), in.n,
-                                             cuda::std::plus<>{}, sums<T, 3>{}, on); }, false);
-        case reduction::min: return add([=](void* room, bytes size, x in) { return cub::DeviceReduce::Min(room, size, in.a, in.out, in.n, on); }, true);
-        case reduction::max: return add([=](void* room, bytes size, x in) { return cub::DeviceReduce::Max(room, size, in.a, in.out, in.n, on); }, true);
+          return add(
+              [=](void* room, bytes size, x in) {
+                return cub::DeviceReduce::Reduce(room, size, terms<reduction::cosine>(in),
+                                                 reinterpret_cast<sums<T, 3>*>(in.out), in.n, cuda::std::plus<>{},
+                                                 sums<T, 3>{}, on);
+              },
+              false);
+        case reduction::min:
+          return add(
+              [=](void* room, bytes size, x in) { return cub::DeviceReduce::Min(room, size, in.a, in.out, in.n, on); },
+              true);
+        case reduction::max:
+          return add(
+              [=](void* room, bytes size, x in) { return cub::DeviceReduce::Max(room, size, in.a, in.out, in.n, on); },
+              true);
         case reduction::argmin:
-          return add([=](void* room, bytes size, x in) { return cub::DeviceReduce::ArgMin(room, size, in.a, in.out + 2, reinterpret_cast<long*>(in.out), in.n, on); }, true);
+          return add(
+              [=](void* room, bytes size, x in) {
+                return cub::DeviceReduce::ArgMin(room, size, in.a, in.out + 2, reinterpret_cast<long*>(in.out), in.n,
+                                                 on);
+              },
+              true);
         case reduction::argmax:
-          return add([=](void* room, bytes size, x in) { return cub::DeviceReduce::ArgMax(room, size, in.a, in.out + 2, reinterpret_cast<long*>(in.out), in.n, on); }, true);
+          return add(
+              [=](void* room, bytes size, x in) {
+                return cub::DeviceReduce::ArgMax(room, size, in.a, in.out + 2, reinterpret_cast<long*>(in.out), in.n,
+                                                 on);
+              },
+              true);
         default: return;
       }
     }
@@ -210,19 +241,28 @@ class peers::libraries {
   template <class T>
   void add_thrust(std::vector<entry>& entries, const operation& what) {
     const auto add = [&](const auto& reduce) {
-      entries.push_back(make_entry<T>("Thrust", [=](const typed<T>& x) { *x.out = reduce(thrust::cuda::par_nosync(allocator_).on(stream_), x, x.a + x.n); }));
+      entries.push_back(make_entry<T>("Thrust", [=](const typed<T>& x) {
+        *x.out = reduce(thrust::cuda::par_nosync(allocator_).on(stream_), x, x.a + x.n);
+      }));
     };
     using x = const typed<T>&;
     if (what.is(reduction::dot)) {
       add([](auto on, x in, const T* end) {
-        return thrust::inner_product(on, in.a, end, in.b, sum_of<T>{}, cuda::std::plus<>{}, cuda::std::multiplies<sum_of<T>>{});
+        return thrust::inner_product(on, in.a, end, in.b, sum_of<T>{}, cuda::std::plus<>{},
+                                     cuda::std::multiplies<sum_of<T>>{});
       });
     }
     if constexpr (!std::is_integral_v<T>) {
       using limits = std::numeric_limits<T>;
       if (what.is(reduction::sum)) add([](auto on, x in, const T* end) { return thrust::reduce(on, in.a, end); });
-      if (what.is(reduction::min)) add([](auto on, x in, const T* end) { return thrust::reduce(on, in.a, end, limits::max(), cuda::minimum<T>{}); });
-      if (what.is(reduction::max)) add([](auto on, x in, const T* end) { return thrust::reduce(on, in.a, end, limits::lowest(), cuda::maximum<T>{}); });
+      if (what.is(reduction::min))
+        add([](auto on, x in, const T* end) {
+          return thrust::reduce(on, in.a, end, limits::max(), cuda::minimum<T>{});
+        });
+      if (what.is(reduction::max))
+        add([](auto on, x in, const T* end) {
+          return thrust::reduce(on, in.a, end, limits::lowest(), cuda::maximum<T>{});
+        });
     }
   }
 
@@ -270,14 +310,15 @@ class peers::libraries {
   template <class T>
   void add_subtractions(std::vector<entry>& entries) {
     entries.push_back(make_entry<T>("CUB", [=](const typed<T>& x) {
-      must(cub::DeviceTransform::Transform(cuda::std::make_tuple(x.a, x.b), x.out, x.n, cuda::std::minus<T>{}, stream_));
+      must(
+          cub::DeviceTransform::Transform(cuda::std::make_tuple(x.a, x.b), x.out, x.n, cuda::std::minus<T>{}, stream_));
     }));
     entries.push_back(make_entry<T>("Thrust", [=](const typed<T>& x) {
-      thrust::transform(thrust::cuda::par_nosync(allocator_).on(stream_), x.a, x.a + x.n, x.b, x.out, cuda::std::minus<T>{});
+      thrust::transform(thrust::cuda::par_nosync(allocator_).on(stream_), x.a, x.a + x.n, x.b, x.out,
+                        cuda::std::minus<T>{});
     }));
-    entries.push_back(make_entry<T>("textbook", [=](const typed<T>& x) {
-      textbook_subtract<<<wf::divide_up(x.n, 256), 256, 0, stream_>>>(x);
-    }));
+    entries.push_back(make_entry<T>(
+        "textbook", [=](const typed<T>& x) { textbook_subtract<<<wf::divide_up(x.n, 256), 256, 0, stream_>>>(x); }));
   }
 
   cudaStream_t stream_;

@@ -50,7 +50,8 @@ bool error_gauge::covers(const operation& what, long size) {
 error_gauge::error_gauge(const operation& what, const operands& x) : result_(what.result()) {
   const support::reals a = read(what.of, x.a, x.size, x.stride);
   const support::reals b = read(what.of, x.b, x.size, x.stride);
-  oracle::elements known = what.subtracts() ? oracle::elements(what.of, {a[0], b[0]}, {1, -1}) : oracle::elements(what.of, a, b);
+  oracle::elements known =
+      what.subtracts() ? oracle::elements(what.of, {a[0], b[0]}, {1, -1}) : oracle::elements(what.of, a, b);
   exact_ = result_.decode(known.reduce({what.subtracts() ? reduction::dot : what.kind, what.of}).bits);
 }
 

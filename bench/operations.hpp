@@ -98,7 +98,8 @@ call warpfold_call(const operation& what, Stream... on) {
       if (what.subtracts()) {
         return [=](const operands& x) {
           wf::subtract(on..., wf::strided(static_cast<const T*>(x.a), x.size, x.stride),
-                       wf::strided(static_cast<const T*>(x.b), x.size, x.stride), wf::span(static_cast<T*>(x.out), x.size));
+                       wf::strided(static_cast<const T*>(x.b), x.size, x.stride),
+                       wf::span(static_cast<T*>(x.out), x.size));
         };
       }
     }

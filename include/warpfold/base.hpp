@@ -15,8 +15,10 @@
 
 #ifdef __CUDA_ARCH__
 #define WARPFOLD_DEVICE_OR_HOST(device, host) (device)
+#define WARPFOLD_ROLLED _Pragma("unroll 1")
 #else
 #define WARPFOLD_DEVICE_OR_HOST(device, host) (host)
+#define WARPFOLD_ROLLED
 #endif
 
 namespace warpfold {

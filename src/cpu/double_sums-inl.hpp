@@ -52,7 +52,8 @@ run_sum sum_of_run(const Run (&chains)[Chains], int term, double anchor, int64 s
   anchored_sum all{};
   unrolled<Chains>([&](auto chain) HWY_ATTR {
     const anchored_sum& own = chains[chain].each[term];
-    all = {add(all.head, subtract(own.head, broadcast(anchor))), add(all.excess, own.excess), add(all.travel, own.travel)};
+    all = {add(all.head, subtract(own.head, broadcast(anchor))), add(all.excess, own.excess),
+           add(all.travel, own.travel)};
   });
   // Without an FMA unit, a product's excess may be overstated by more than any share of itself.
   const bool tight = HWY_NATIVE_FMA != 0 || Term::factors == 1;
@@ -82,8 +83,12 @@ int64 add_vectors(ops::summation<double, exact::headed_bounds, Centred, type_lis
   for (int64 step = 0, tries = 0; step < vectors.steps();) {
     const int64 steps = std::min(vectors.steps() - step, step == 0 && tries == 0 ? 1 : tuning::run_steps);
     ops::several<anchored_sum, terms> runs[chains];
-    unrolled<chains * terms>([&](auto i) HWY_ATTR { runs[i / terms].each[i % terms] = anchored_sum{broadcast(anchors[i % terms]), lanes{}, lanes{}}; });
-    vectors.run(step, step + steps, [&](auto vector, int64 at) HWY_ATTR { fold.add_terms(runs[vector % chains], centre, load(arrays + at)...); });
+    unrolled<chains * terms>([&](auto i) HWY_ATTR {
+      runs[i / terms].each[i % terms] = anchored_sum{broadcast(anchors[i % terms]), lanes{}, lanes{}};
+    });
+    vectors.run(step, step + steps, [&](auto vector, int64 at) HWY_ATTR {
+      fold.add_terms(runs[vector % chains], centre, load(arrays + at)...);
+    });
 
     int index = 0;
     run_sum sums[] = {(++index, sum_of_run<Terms>(runs, index - 1, anchors[index - 1], steps))...};

@@ -60,9 +60,9 @@ class ending {
                                  const ops::setting& call, void* result) {
     int64 workspace[exact::workspace_words(exact_sum::digit_limbs)];
     const auto finish = [&](const State& state) { return try_estimate(state, call); };
-    return deliver(
-        Ending::template from_exact_sums<exact::solo>(known, sums, copy_bits<State>(first_pass), call, workspace, finish),
-        result);
+    return deliver(Ending::template from_exact_sums<exact::solo>(known, sums, copy_bits<State>(first_pass), call,
+                                                                 workspace, finish),
+                   result);
   }
 };
 
@@ -82,7 +82,8 @@ ending_loops find_ending(std::string_view reducer, const call::dtype* type, cons
     using named = decltype(operation);
     using element = decltype(value);
     const auto with_result = [&](auto made) {
-      if constexpr (ops::can_give<named, element, decltype(made)>) found = make_ending<named, element, decltype(made)>();
+      if constexpr (ops::can_give<named, element, decltype(made)>)
+        found = make_ending<named, element, decltype(made)>();
     };
     with_type(result, with_result, call::dtypes{});
     return found.finish != nullptr;

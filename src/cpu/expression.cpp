@@ -22,7 +22,8 @@ const void* expression::evaluate(const call::view* operands, int64 first, int64 
   }
   buffer buffers[max_arity];
   const void* values[max_arity] = {};
-  for (std::size_t i = 0; i < arguments_.size(); ++i) values[i] = arguments_[i].evaluate(operands, first, count, &buffers[i]);
+  for (std::size_t i = 0; i < arguments_.size(); ++i)
+    values[i] = arguments_[i].evaluate(operands, first, count, &buffers[i]);
   loop_(room, values, count);
   return room;
 }

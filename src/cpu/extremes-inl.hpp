@@ -29,7 +29,8 @@ T extreme_of(const T* elements, int64 count) {
   std::fill_n(&best[0][0], chains * width, order::lowest);
   vectors.run(0, vectors.steps(), [&](int vector, int64 at) HWY_ATTR {
 #pragma omp simd
-    for (int lane = 0; lane < width; ++lane) best[vector][lane] = larger_of(best[vector][lane], order::key_of(x[at + lane]));
+    for (int lane = 0; lane < width; ++lane)
+      best[vector][lane] = larger_of(best[vector][lane], order::key_of(x[at + lane]));
   });
   typename order::key top = order::lowest;
   for (const auto& chain : best) {
@@ -56,7 +57,8 @@ int64 index_of(T wanted, const T* elements, int64 count) {
     }
   }
   const bits_view<T> x{elements};
-  const auto matches = [&](int64 i) HWY_ATTR { return static_cast<bits>((copy_bits<bits>(x[i]) & mask) - least) <= span; };
+  const auto matches = [&](int64 i)
+                           HWY_ATTR { return static_cast<bits>((copy_bits<bits>(x[i]) & mask) - least) <= span; };
   constexpr int64 stretch = 512 / sizeof(T);
   int64 first = 0;
   for (; first + stretch <= count; first += stretch) {

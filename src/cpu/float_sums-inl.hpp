@@ -20,7 +20,8 @@ namespace warpfold::cpu::HWY_NAMESPACE {
 /// A sum of squares keeps only its upper bound, from which the other follows.
 template <class Term, class Real>
 exact::interval<simd<Real>> complete(const exact::interval<simd<Real>>& sum, int64 vectors) {
-  if constexpr (Term::non_negative && Term::factors == 2) return {sum.upper, negated_lower_from(sum.upper, 2 * vectors + 4)};
+  if constexpr (Term::non_negative && Term::factors == 2)
+    return {sum.upper, negated_lower_from(sum.upper, 2 * vectors + 4)};
   return sum;
 }
 
@@ -59,11 +60,13 @@ int64 add_vectors(ops::summation<T, exact::bounds, Centred, Terms>& fold, int64 
 /// The same for 16-bit values, in short runs of floats. That is three times as quick, and mostly enough to
 /// prove a 16-bit result. Floats may overflow, so a bound that is not finite means nothing here.
 template <class T, bool Centred, class Terms, class... Arrays>
-int64 add_vectors_roughly(ops::summation<T, exact::bounds, Centred, Terms>& fold, int64 count, const Arrays*... arrays) {
+int64 add_vectors_roughly(ops::summation<T, exact::bounds, Centred, Terms>& fold, int64 count,
+                          const Arrays*... arrays) {
   const walk<2 * simd<float>::size, 2> vectors(count);
   ops::several<exact::interval<lanes>, Terms::size> wide{};
   for (int64 step = 0; step < vectors.steps(); step += tuning::rough_steps) {
-    const auto run = add_steps<float>(fold, vectors, step, std::min(vectors.steps(), step + tuning::rough_steps), arrays...);
+    const auto run =
+        add_steps<float>(fold, vectors, step, std::min(vectors.steps(), step + tuning::rough_steps), arrays...);
     unrolled<Terms::size>([&](auto term) HWY_ATTR {
       HWY_ALIGN float upper[simd<float>::size];
       HWY_ALIGN float lower[simd<float>::size];

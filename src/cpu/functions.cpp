@@ -88,7 +88,8 @@ __attribute__((flatten)) int64 replace_nans(block& elements, void* room, bool wi
 
 nan_loop search_nan_loops(const call::dtype* type) {
   nan_loop found = nullptr;
-  with_type(type, [&](auto value) { found = replace_nans<decltype(value)>; }, type_list<float16, bfloat16, float, double>{});
+  with_type(
+      type, [&](auto value) { found = replace_nans<decltype(value)>; }, type_list<float16, bfloat16, float, double>{});
   return found;
 }
 
@@ -117,7 +118,10 @@ template <class Bits>
 constexpr copy_loops copies_of{copies<Bits>::copy, copies<Bits>::select, count_kept};
 
 copy_loops search_copies(int size) {
-  return size == 1 ? copies_of<uint8> : size == 2 ? copies_of<uint16> : size == 4 ? copies_of<uint32> : copies_of<uint64>;
+  return size == 1   ? copies_of<uint8>
+         : size == 2 ? copies_of<uint16>
+         : size == 4 ? copies_of<uint32>
+                     : copies_of<uint64>;
 }
 
 }  // namespace

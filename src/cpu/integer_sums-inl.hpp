@@ -28,12 +28,12 @@ int64 add_vectors(ops::summation<T, exact::integer_sum<T>, false, Terms>& /*fold
 
 template <class T>
 struct integers {
-  hn::Vec<hn::ScalableTag<T>> raw;
+  hn::Vec<hn::ScalableTag<T> > raw;
 };
 
 template <class T>
-integers<std::make_unsigned_t<T>> absolute(const integers<T>& x) {
-  return {hn::BitCast(hn::ScalableTag<std::make_unsigned_t<T>>{}, hn::Abs(x.raw))};
+integers<std::make_unsigned_t<T> > absolute(const integers<T>& x) {
+  return {hn::BitCast(hn::ScalableTag<std::make_unsigned_t<T> >{}, hn::Abs(x.raw))};
 }
 
 /// The sum of up to 2^32 vectors of one kind of term, with no carries. A bias makes each term unsigned.
@@ -65,7 +65,9 @@ class integer_lanes {
   }
 
   /// Whether every int64 factor was also an int32.
-  [[nodiscard]] bool fits() const { return hn::AllTrue(words{}, hn::Eq(hn::ShiftRight<32>(spans_), hn::Zero(words{}))); }
+  [[nodiscard]] bool fits() const {
+    return hn::AllTrue(words{}, hn::Eq(hn::ShiftRight<32>(spans_), hn::Zero(words{})));
+  }
 
   [[nodiscard]] int128 total(int64 vectors) const {
     HWY_ALIGN uint64 wrapped[lane_count];
@@ -110,7 +112,7 @@ class integer_lanes {
 
 /// Adds the start of a block to a fold, and returns how many elements that was: none, if a factor is too wide.
 template <class T, class... Terms, class... Arrays>
-int64 add_vectors(ops::summation<T, exact::integer_sum<T>, false, type_list<Terms...>>& fold, int64 count,
+int64 add_vectors(ops::summation<T, exact::integer_sum<T>, false, type_list<Terms...> >& fold, int64 count,
                   const Arrays*... arrays) {
   const walk<lane_count * sizeof(int64) / sizeof(T), 2> vectors(count);
   ops::several<integer_lanes, sizeof...(Terms)> wide{};
@@ -122,7 +124,8 @@ int64 add_vectors(ops::summation<T, exact::integer_sum<T>, false, type_list<Term
     unrolled<sizeof...(Terms)>([&](auto term) HWY_ATTR { fits &= wide.each[term].fits(); });
     if (!fits) return 0;
   }
-  unrolled<sizeof...(Terms)>([&](auto term) HWY_ATTR { fold.sums.each[term].include(wide.each[term].total(2 * vectors.steps())); });
+  unrolled<sizeof...(Terms)>(
+      [&](auto term) HWY_ATTR { fold.sums.each[term].include(wide.each[term].total(2 * vectors.steps())); });
   return vectors.elements();
 }
 

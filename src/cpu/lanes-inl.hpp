@@ -43,20 +43,24 @@ hn::Vec<Floats> load_floats(Floats floats, const float* from) {
 
 template <class Floats>
 hn::Vec<Floats> load_floats(Floats floats, const bfloat16* from) {
-  return hn::PromoteTo(floats, hn::LoadU(hn::Rebind<hwy::bfloat16_t, Floats>{}, reinterpret_cast<const hwy::bfloat16_t*>(from)));
+  return hn::PromoteTo(
+      floats, hn::LoadU(hn::Rebind<hwy::bfloat16_t, Floats>{}, reinterpret_cast<const hwy::bfloat16_t*>(from)));
 }
 
 template <class Floats>
 hn::Vec<Floats> load_floats(Floats floats, const float16* from) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-  return hn::PromoteTo(floats, hn::LoadU(hn::Rebind<hwy::float16_t, Floats>{}, reinterpret_cast<const hwy::float16_t*>(from)));
+  return hn::PromoteTo(floats,
+                       hn::LoadU(hn::Rebind<hwy::float16_t, Floats>{}, reinterpret_cast<const hwy::float16_t*>(from)));
 #else
   // Without the instruction, Highway reads infinities and NaNs as finite. A scaling moves the exponent's bias.
   const hn::Rebind<uint32, Floats> words;
-  const auto bits = hn::PromoteTo(words, hn::LoadU(hn::Rebind<uint16, Floats>{}, reinterpret_cast<const uint16*>(from)));
+  const auto bits =
+      hn::PromoteTo(words, hn::LoadU(hn::Rebind<uint16, Floats>{}, reinterpret_cast<const uint16*>(from)));
   const auto moved = hn::ShiftLeft<13>(hn::And(bits, hn::Set(words, 0x7fff)));
   const auto size = hn::Mul(hn::BitCast(floats, moved), hn::Set(floats, 0x1p112F));
-  const auto top = hn::IfThenElseZero(hn::Ge(size, hn::Set(floats, 0x1p16F)), hn::BitCast(floats, hn::Set(words, 0x7f800000)));
+  const auto top =
+      hn::IfThenElseZero(hn::Ge(size, hn::Set(floats, 0x1p16F)), hn::BitCast(floats, hn::Set(words, 0x7f800000)));
   return hn::CopySignToAbs(hn::Or(size, top), hn::BitCast(floats, hn::ShiftLeft<16>(bits)));
 #endif
 }
@@ -140,7 +144,8 @@ template <class Real>
 simd<Real> negated_lower_from(const simd<Real>& upper, int64 roundings) {
   using limits = std::numeric_limits<Real>;
   const auto count = static_cast<Real>(roundings);
-  const simd<Real> bound = add_product_up(broadcast(count * limits::min()), upper, broadcast(count * limits::epsilon() - 1));
+  const simd<Real> bound =
+      add_product_up(broadcast(count * limits::min()), upper, broadcast(count * limits::epsilon() - 1));
   return {hn::Min(bound.raw, broadcast(Real{0}).raw)};
 }
 

@@ -77,7 +77,8 @@ int64 program::gather_kept(const call::view* operands, block& elements, buffer* 
   const uint8* mask = nullptr;
   int64 kept = elements.count;
   if (mask_) {
-    mask = static_cast<const uint8*>(mask_->evaluate(operands, elements.first, elements.count, &buffers[values_.size()]));
+    mask =
+        static_cast<const uint8*>(mask_->evaluate(operands, elements.first, elements.count, &buffers[values_.size()]));
     kept = mask_->copies().count_kept(mask, elements.count);
     if (kept == 0) return 0;
     // Then any repeat comes after the element that it repeats.
@@ -86,7 +87,8 @@ int64 program::gather_kept(const call::view* operands, block& elements, buffer* 
   for (std::size_t i = 0; i < values_.size(); ++i) {
     const void* values = values_[i].evaluate(operands, elements.first, elements.count, &buffers[i]);
     if (kept < elements.count) {
-      values_[i].copies().select(&buffers[i], values, mask, fold_.ignores_repeats ? values : &elements.centre, elements.count);
+      values_[i].copies().select(&buffers[i], values, mask, fold_.ignores_repeats ? values : &elements.centre,
+                                 elements.count);
     }
     elements.values[i] = kept < elements.count ? &buffers[i] : values;
   }
@@ -95,7 +97,8 @@ int64 program::gather_kept(const call::view* operands, block& elements, buffer* 
 
 /// Folds every kept element into `total`, which holds none yet, and returns their number.
 template <class Total, class Fold, class Merge>
-int64 program::fold_all(const call::view* operands, int64 count, uint64 centre, Total& total, Fold fold, Merge merge) const {
+int64 program::fold_all(const call::view* operands, int64 count, uint64 centre, Total& total, Fold fold,
+                        Merge merge) const {
   const auto fold_range = [&](Total& into, int64 begin, int64 end) {
     int64 kept = 0;
     each_block(operands, begin, end, [&](int64 first, int64 size) {
@@ -131,8 +134,9 @@ uint64 program::choose_centre(const call::view* operands, int64 count) const {
   const auto samples = static_cast<int>(std::min<int64>(count, ops::max_samples));
   uint64 values[ops::max_samples];
   uint8 mask[ops::max_samples];
-  return fold_.choose_centre(values_[0].evaluate(spaced.data(), 0, samples, values),
-                             mask_ ? static_cast<const uint8*>(mask_->evaluate(spaced.data(), 0, samples, mask)) : nullptr, samples);
+  return fold_.choose_centre(
+      values_[0].evaluate(spaced.data(), 0, samples, values),
+      mask_ ? static_cast<const uint8*>(mask_->evaluate(spaced.data(), 0, samples, mask)) : nullptr, samples);
 }
 
 status program::reduce(const call::view* operands, ops::setting call, void* result) const {
@@ -152,7 +156,8 @@ status program::reduce(const call::view* operands, ops::setting call, void* resu
   for (int term = 0; !verdict.proved; ++term) {
     sums[term] = {};
     fold_all(
-        operands, count, 0, sums[term], [&](exact_sum& sum, const block& elements) { fold_.add_exactly(sum, term, elements); },
+        operands, count, 0, sums[term],
+        [&](exact_sum& sum, const block& elements) { fold_.add_exactly(sum, term, elements); },
         [](exact_sum& sum, const exact_sum& part) { sum.merge(part); });
     verdict = ending_.from_exact_sums(term + 1, sums, total, call, result);
   }
@@ -161,7 +166,8 @@ status program::reduce(const call::view* operands, ops::setting call, void* resu
 
 void program::store(const call::view* operands, int64 count) const {
   const auto store_range = [&](int64 begin, int64 end) {
-    each_block(operands, begin, end, [&](int64 first, int64 size) { values_[1].store(values_[0], operands, first, size); });
+    each_block(operands, begin, end,
+               [&](int64 first, int64 size) { values_[1].store(values_[0], operands, first, size); });
   };
   const int64 bytes = count * bytes_per_element_;
   const int threads = team_size(bytes);

@@ -15,7 +15,8 @@ void with_type(const call::dtype* type, const Use& use, type_list<Types...> /*ty
   ((std::string_view(type->name) == call::dtype_of<Types>.name ? use(Types{}) : void()), ...);
 }
 
-/// Calls `use(Operation{}, T{})` for the operation of this name, if it accepts the type. Throws unless that returns true.
+/// Calls `use(Operation{}, T{})` for the operation of this name, if it accepts the type. Throws unless that returns
+/// true.
 template <class Use, class... Operations>
 void with_operation(type_list<Operations...> /*operations*/, std::string_view name, const call::dtype* type,
                     const Use& use) {
@@ -28,7 +29,8 @@ void with_operation(type_list<Operations...> /*operations*/, std::string_view na
     with_type(type, with_value, call::dtypes{});
   };
   ((name == Operations::name ? visit(Operations{}) : void()), ...);
-  if (!found) throw std::invalid_argument("warpfold: there is no operation " + std::string(name) + " for " + type->name);
+  if (!found)
+    throw std::invalid_argument("warpfold: there is no operation " + std::string(name) + " for " + type->name);
 }
 
 }  // namespace warpfold::cpu

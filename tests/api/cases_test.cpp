@@ -102,7 +102,8 @@ TEST_P(cases, picking_an_element) {
 TEST_P(cases, too_few_elements) {
   for (const type& of : all_types) {
     for (const request& what : requests_for(of)) {
-      const bool undefined = what.kind == reduction::cosine || (what.kind >= reduction::mean && what.kind <= reduction::std);
+      const bool undefined =
+          what.kind == reduction::cosine || (what.kind >= reduction::mean && what.kind <= reduction::std);
       if (what.kind < reduction::min) expect(what, {}, undefined ? nan : 0);
     }
     request sample(reduction::var, of);
@@ -137,11 +138,13 @@ TEST_P(cases, integers_never_wrap) {
   expect({reduction::mean, int64}, {high, high, high}, high);
   expect({reduction::sum, int32}, reals(5, -power(31)), -5 * power(31));
   for (const reals& x : {reals{high, 1}, reals{-high, -1}, reals(4, power(62))}) {
-    EXPECT_EQ(trial(GetParam(), int64, {x, {}}).expect_exact({reduction::sum, int64}).failed, answer::failure::overflow);
+    EXPECT_EQ(trial(GetParam(), int64, {x, {}}).expect_exact({reduction::sum, int64}).failed,
+              answer::failure::overflow);
   }
   // 2^128, which is zero in two words.
   const reals lows(4, -power(63));
-  EXPECT_EQ(trial(GetParam(), int64, {lows, lows}).expect_exact({reduction::dot, int64}).failed, answer::failure::overflow);
+  EXPECT_EQ(trial(GetParam(), int64, {lows, lows}).expect_exact({reduction::dot, int64}).failed,
+            answer::failure::overflow);
 }
 
 TEST_P(cases, an_offset_view_is_as_good_as_a_copy) {

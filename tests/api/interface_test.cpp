@@ -29,6 +29,13 @@ TEST(interface, takes_any_contiguous_range) {
   static_assert(std::is_same_v<decltype(wf::dot(std::vector<int>{}, std::vector<int>{})), std::int64_t>);
 }
 
+TEST(interface, the_name_std_hides_no_namespace) {
+  using namespace warpfold;
+  using namespace std;
+  const std::vector<float> x{1, 3};
+  EXPECT_TRUE(greater<float>{}(wf::std(x), 0.5F));
+}
+
 TEST(interface, errors_name_the_argument_and_the_cause) {
   floats x(8);
   EXPECT_EQ(refusal([&] { return wf::dot(x, floats(3)); }),
@@ -80,7 +87,8 @@ struct block_range {
 
 TEST(interface, an_impossible_view_is_refused) {
   const floats x(4);
-  EXPECT_EQ(refusal([] { return wf::sum(block_range{}); }), "warpfold::sum: x must be a vector of evenly spaced elements");
+  EXPECT_EQ(refusal([] { return wf::sum(block_range{}); }),
+            "warpfold::sum: x must be a vector of evenly spaced elements");
   EXPECT_EQ(refusal([&] { return wf::mean(wf::strided(x.data(), 4, -(1L << 60))); }),
             "warpfold::mean: x has the impossible stride -1152921504606846976");
   EXPECT_EQ(refusal([&] { return wf::norm(wf::strided(x.data(), (1L << 46) + 1, 0)); }),
@@ -122,7 +130,8 @@ void expect_nested_expression_is_exact() {
   using a = wf::ops::operand<0, float>;
   using b = wf::ops::operand<1, float>;
   using difference = wf::ops::apply<wf::ops::subtract, a, b>;
-  using work = wf::ops::reduce<wf::ops::dot, float, wf::ops::everything, wf::ops::apply<wf::ops::subtract, difference, a>, difference>;
+  using work = wf::ops::reduce<wf::ops::dot, float, wf::ops::everything,
+                               wf::ops::apply<wf::ops::subtract, difference, a>, difference>;
   const wf::call::dtype* type = &wf::call::dtype_of<float>;
   static wf::call::plan plan({"nested", {{"a", type}, {"b", type}}, wf::call::describe(work{}), false},
                              wf::gpu::compile);

@@ -97,12 +97,15 @@ TEST_P(near_ties, quotients_and_roots_round_once) {
       const long n = 2L * (20 + below(round % 10 == 0 && of.size > 2 && of != int32 ? 30'000 : 100));
       const int room = of == float16 ? 12 : of == int32 ? 3 : of == int64 || n > 300 ? 0 : 57 - precision;
       const int shift = below(room + 1);
-      if (n > 300 && ((of == int64 && kind == reduction::mean) || (precision == 53 && kind == reduction::std))) continue;
+      if (n > 300 && ((of == int64 && kind == reduction::mean) || (precision == 53 && kind == reduction::std)))
+        continue;
 
       // Any power of two keeps the tie, while the elements stay in range and the result stays normal.
       const int size = precision + shift + 18;
       const int reach = of.highest - size;
-      const int scale = !of.is_float() ? 0 : of == float16 ? (kind == reduction::var ? -8 : -18) : (below(2L * reach) - reach) / (kind == reduction::var ? 3 : 1);
+      const int scale = !of.is_float()  ? 0
+                        : of == float16 ? (kind == reduction::var ? -8 : -18)
+                                        : (below(2L * reach) - reach) / (kind == reduction::var ? 3 : 1);
       unsigned long results[3];
       for (const int hair : {-1, 0, 1}) {
         vectors<real> data = tie_maker(what, midpoint, shift)(n, hair);

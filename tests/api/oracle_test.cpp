@@ -35,7 +35,9 @@ TEST_P(generated, subtract_takes_any_strides) {
   constexpr long n = 5003;
   const vectors<float> data = generator<float>(23).ordinary(3 * n);
   placed<float> inputs[] = {{GetParam(), data.a}, {GetParam(), data.b}};
-  const auto view = [](auto* first, long stride) { return warpfold::strided(first + (stride < 0 ? (1 - n) * stride : 0), n, stride); };
+  const auto view = [](auto* first, long stride) {
+    return warpfold::strided(first + (stride < 0 ? (1 - n) * stride : 0), n, stride);
+  };
   for (int round = 0; round < 100; ++round) {
     const long steps[] = {strides[round % 5], strides[round / 5 % 5], strides[round / 25]};
     std::vector<float> expected(3 * n, 77);
@@ -43,8 +45,8 @@ TEST_P(generated, subtract_takes_any_strides) {
     calls<float>::subtract(GetParam(), view(inputs[0].in().data(), steps[0]), view(inputs[1].in().data(), steps[1]),
                            view(out.out().data(), steps[2]));
     for (long i = 0; i < n; ++i) {
-      view(expected.data(), steps[2]).data()[i * steps[2]] = view(data.a.data(), steps[0]).data()[i * steps[0]] -
-                                                             view(data.b.data(), steps[1]).data()[i * steps[1]];
+      view(expected.data(), steps[2]).data()[i * steps[2]] =
+          view(data.a.data(), steps[0]).data()[i * steps[0]] - view(data.b.data(), steps[1]).data()[i * steps[1]];
     }
     ASSERT_TRUE(same_elements(out.read(), expected)) << testing::PrintToString(steps);
   }

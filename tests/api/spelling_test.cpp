@@ -63,6 +63,9 @@ TEST_P(spelling, result_types) {
   const operand_of<wf::bfloat16> x{256, 1};
   EXPECT_EQ(typed<wf::bfloat16>(wf::sum(x)), 256);
   EXPECT_EQ(typed<float>(wf::sum(x, wf::as<float>)), 257);
+#if defined(__FLT16_MAX__) && !defined(__CUDACC__)
+  EXPECT_EQ(static_cast<float>(typed<_Float16>(wf::norm(operand_of<_Float16>{600, 800}))), 1000);
+#endif
   const operand_of<long long> large{1LL << 62, 1LL << 62};
   EXPECT_EQ(wf::sum(large, wf::as<double>), 0x1p63);
   EXPECT_EQ(typed<std::int64_t>(wf::min(operand_of<int>{-3, 4}, wf::as<std::int64_t>)), -3);

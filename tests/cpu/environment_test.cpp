@@ -137,7 +137,8 @@ TEST(cpu, a_forked_child_can_use_threads) {
 template <class T>
 class many_ones {
  public:
-  explicit many_ones(long count) : bytes_(wf::divide_up<long>(count * sizeof(T), piece) * piece), all(reserve(), count) {
+  explicit many_ones(long count)
+      : bytes_(wf::divide_up<long>(count * sizeof(T), piece) * piece), all(reserve(), count) {
     const std::vector<T> ones(piece / sizeof(T), 1);
     const int file = memfd_create("ones", 0);
     EXPECT_EQ(write(file, ones.data(), piece), piece);

@@ -1,7 +1,11 @@
 // The first pass on the CPU: its bounds hold, it settles ordinary data, and it gives up on the rest.
+#include <hwy/targets.h>
+
+#include <array>
+
 #include "cpu/loops.hpp"
 #include "support/answering.hpp"
-#include "support/placed.hpp"
+#include "support/checking.hpp"
 
 namespace support {
 namespace {
@@ -15,13 +19,16 @@ bool first_pass_proves(const request& what, const void* a, const void* b, long c
   const auto samples = static_cast<int>(std::min<long>(count, 32));
   wf::cpu::any_state state{};
   loops.fold(state, {{a, b}, 0, count, loops.choose_centre != nullptr ? loops.choose_centre(a, nullptr, samples) : 0});
-  return wf::cpu::find_ending(root.operation, root.arguments[1].type, root.type).finish(state, {count, 0}, result).proved;
+  return wf::cpu::find_ending(root.operation, root.arguments[1].type, root.type)
+      .finish(state, {count, 0}, result)
+      .proved;
 }
 
 template <class T>
 std::optional<T> first_pass(const vectors<T>& data, reduction kind = reduction::dot) {
   T result{};
-  const bool proved = first_pass_proves({kind, type_of<T>}, data.a.data(), data.b.data(), static_cast<long>(data.a.size()), &result);
+  const bool proved =
+      first_pass_proves({kind, type_of<T>}, data.a.data(), data.b.data(), static_cast<long>(data.a.size()), &result);
   return proved ? std::optional(result) : std::nullopt;
 }
 
@@ -57,7 +64,8 @@ TEST(enclosure, settles_the_awkward_kinds_of_ordinary_data) {
                                 changed([&](T x) { return make.between(0, 500) == 0 ? x : 0; }),
                                 changed([&](T x) { return make.between(0, 500) == 0 ? nan : x; }),
                                 make.integers(5001)};
-    for (const reduction kind : {reduction::mean, reduction::var, reduction::std, reduction::norm_2, reduction::cosine}) {
+    for (const reduction kind :
+         {reduction::mean, reduction::var, reduction::std, reduction::norm_2, reduction::cosine}) {
       for (const vectors<T>& data : kinds) {
         EXPECT_TRUE(first_pass(data, kind)) << request(kind, type_of<T>).name() << ", kind " << &data - kinds;
       }
@@ -71,6 +79,68 @@ TEST(enclosure, leaves_cancelling_data_to_the_exact_pass) {
     EXPECT_FALSE(first_pass(data));
     expect_exact(route::cpu, data);
   });
+}
+
+/// Whether Σ left × right ≥ head + bound. A negative difference that rounds to zero keeps its sign.
+bool reaches(reals left, reals right, double head, double bound) {
+  left.insert(left.end(), {head, bound});
+  right.insert(right.end(), {-1, -1});
+  return oracle::elements(float64, left, right).reduce({reduction::dot, float64}).bits >> 63 == 0;
+}
+
+/// Checks a sum's two bounds, at `words`, against Σ left × right.
+void expect_enclosed(const double* words, bool headed, const reals& left, reals right) {
+  const double head = headed ? *words++ : 0;
+  if (!std::isfinite(head + words[0] + words[1])) return;
+  EXPECT_TRUE(reaches(left, right, head, -words[1])) << "the lower bound";
+  for (real& x : right) x = -x;
+  EXPECT_TRUE(reaches(left, right, -head, -words[0])) << "the upper bound";
+}
+
+/// A result shows a slack bound only if a midpoint falls in the gap. This shows any.
+TEST(enclosure, every_sum_lies_within_its_bounds) {
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    for (const type& of : float_types) {
+      SCOPED_TRACE(testing::Message() << hwy::TargetName(target) << ", " << of.name);
+      const wf::call::dtype* element = describe({reduction::sum, of}, false).root.type;
+      const bool headed = of == float64;
+      const int size = headed ? 3 : 2;
+      generator<real> make(27, of);
+      for (int round = 0; round < 150 && !HasFailure(); ++round) {
+        SCOPED_TRACE(round);
+        const long n = make.between(1, round % 10 == 0 ? 5000 : 300);
+        const vectors<real> data = round % 3 == 0 ? make.clustered(n) : make.any(n);
+        const reals& a = data.a;
+        const reals& b = data.b;
+        const stored_array stored[] = {{route::cpu, of, a}, {route::cpu, of, b}};
+        // Any centre is allowed, however poor.
+        const real centre = std::isfinite(a[0]) && round % 4 != 1 ? a[0] : 0;
+        const auto sums_of = [&](const char* reducer) {
+          const wf::cpu::fold_loops loops = wf::cpu::find_fold(reducer, element);
+          wf::cpu::any_state state{};
+          (of.size == 2 && round % 2 == 0 ? loops.fold_roughly : loops.fold)(
+              state, {{stored[0].view().data(), stored[1].view().data()}, 0, n, of.encode(centre)});
+          return wf::copy_bits<std::array<double, 9>>(state);
+        };
+        const auto joined = [](std::initializer_list<reals> parts) {
+          reals all;
+          for (const reals& part : parts) all.insert(all.end(), part.begin(), part.end());
+          return all;
+        };
+        const reals ones(n, 1);
+        const reals less(n, -centre);
+        expect_enclosed(sums_of("sum").data(), headed, a, ones);
+        const auto cosine = sums_of("cosine");
+        expect_enclosed(cosine.data(), headed, a, b);
+        expect_enclosed(&cosine[size], headed, a, a);
+        const auto variance = sums_of("variance");
+        expect_enclosed(variance.data(), headed, joined({a, less}), joined({ones, ones}));
+        expect_enclosed(&variance[size], headed, joined({a, a, a, less}), joined({a, less, less, less}));
+      }
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
 }
 
 /// Sweeps the cancellation through the range where the verdict changes, which is where a slack bound shows.

@@ -14,7 +14,8 @@ void expect_exact_conversions(const type& of) {
     ASSERT_EQ(bits(float{warpfold::copy_bits<T>(pattern)}), float32.encode(value)) << pattern;
     // The value, the midpoint above it, and a double to each side of that.
     const auto midpoint = static_cast<double>(value + (std::isfinite(value) ? std::ldexp(0.5L, of.unit_at(value)) : 0));
-    for (const double x : {static_cast<double>(value), midpoint, std::nextafter(midpoint, 0), midpoint * (1 + 0x1p-52)}) {
+    for (const double x :
+         {static_cast<double>(value), midpoint, std::nextafter(midpoint, 0), midpoint * (1 + 0x1p-52)}) {
       ASSERT_EQ(T(x).bits, of.encode(oracle::rounded(x, of))) << std::hexfloat << x;
     }
   }

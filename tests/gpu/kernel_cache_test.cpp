@@ -135,8 +135,8 @@ TEST_F(kernel_cache, eight_processes_share_it) {
 
 TEST_F(kernel_cache, the_key_covers_kernel_headers_compiler_options_and_architecture) {
   const std::string key = gpu::cache_key(small_kernel(), 90);
-  for (const char* part : {"ops::reduce<ops::min, float, ops::everything, ops::operand<0, float>>", gpu::device_headers().sha256, "nvrtc 1",
-                           "--std=c++17", "sm_90"}) {
+  for (const char* part : {"ops::reduce<ops::min, float, ops::everything, ops::operand<0, float>>",
+                           gpu::device_headers().sha256, "nvrtc 1", "--std=c++17", "sm_90"}) {
     EXPECT_NE(key.find(part), std::string::npos) << part;
   }
   EXPECT_NE(key, gpu::cache_key(small_kernel(), 80));
@@ -159,7 +159,7 @@ TEST_F(kernel_cache, kernels_compile_for_each_generation) {
   for (const int architecture : {75, 80, 89, 90, 100, 120}) {
     // Between them they have every kind of state, and the largest needs of shared memory.
     for (const request& what : {request{reduction::cosine, float64}, request{reduction::std, float16},
-                               request{reduction::mean, int64}, request{reduction::argmax, bfloat16}}) {
+                                request{reduction::mean, int64}, request{reduction::argmax, bfloat16}}) {
       const auto code = gpu::find_or_compile(describe(what, true), architecture, cache());
       EXPECT_EQ(code.cubin.substr(1, 3), "ELF") << architecture;
     }

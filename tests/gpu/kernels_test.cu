@@ -54,13 +54,16 @@ int exact_rounds(const vectors<T>& data) {
   wf::device_array<gpu::scratch> scratch(1);
   wf::device_array<T> out(1);
   const auto count = static_cast<long>(data.a.size());
-  gpu::arguments args{{}, out.data(), false, nullptr, scratch.data(), nullptr, count, 0, {{a.data(), 1}, {b.data(), 1}}};
+  gpu::arguments args{
+      {}, out.data(), false, nullptr, scratch.data(), nullptr, count, 0, {{a.data(), 1}, {b.data(), 1}}};
   const int sizes[] = {sizeof(T), sizeof(T)};
   gpu::lay_out(args, sizes, 2, 0);
   args.layout.depth = 2;
-  gpu::reduce_kernel<wf::type_list<Inputs...>, wf::ops::reduce<Reducer, T, wf::ops::everything, Inputs...>><<<20, 256>>>(args);
+  gpu::reduce_kernel<wf::type_list<Inputs...>, wf::ops::reduce<Reducer, T, wf::ops::everything, Inputs...>>
+      <<<20, 256>>>(args);
   const gpu::scratch used = scratch.to_vector()[0];
-  return static_cast<int>(std::count_if(std::begin(used.rounds), std::end(used.rounds), [](auto& round) { return round.claims != 0; }));
+  return static_cast<int>(
+      std::count_if(std::begin(used.rounds), std::end(used.rounds), [](auto& round) { return round.claims != 0; }));
 }
 
 TEST_F(kernels, the_exact_pass_runs_only_for_the_terms_that_need_it) {
@@ -79,7 +82,9 @@ TEST_F(kernels, the_exact_pass_runs_only_for_the_terms_that_need_it) {
     EXPECT_EQ(cosine(data), 0);
     EXPECT_EQ(cosine(make.hidden({}, 100'000, -60, 2)), 1);
   });
-  EXPECT_EQ((exact_rounds<wf::ops::cosine, double, left<double>, right<double>>(generator<double>(25).spread(100'000, -900, 900))), 3);
+  EXPECT_EQ((exact_rounds<wf::ops::cosine, double, left<double>, right<double>>(
+                generator<double>(25).spread(100'000, -900, 900))),
+            3);
 }
 
 TEST_F(kernels, thrust_containers_are_ranges) {

@@ -7,7 +7,8 @@
 
 namespace support {
 
-answer answer_by(route via, const request& what, long size, const std::function<unsigned long()>& wait, const std::function<void(void*, wf::status*)>& queue) {
+answer answer_by(route via, const request& what, long size, const std::function<unsigned long()>& wait,
+                 const std::function<void(void*, wf::status*)>& queue) {
   if (via == route::gpu_queued) {
     constexpr unsigned long filler = 0x7777777777777777;
     wf::device_array<unsigned long> words{filler, filler};
@@ -65,7 +66,8 @@ answer reduce_described(route via, const request& what, operand a, operand b, co
   request key = what;
   key.ddof = 0;
   const bool masked = mask != nullptr;
-  wf::call::plan& plan = plans.try_emplace({key.name(), masked}, describe(what, masked), wf::gpu::compile).first->second;
+  wf::call::plan& plan =
+      plans.try_emplace({key.name(), masked}, describe(what, masked), wf::gpu::compile).first->second;
 
   std::vector<wf::call::view> views{wf::call::view_of(a)};
   if (is_binary(what.kind)) views.push_back(wf::call::view_of(b));

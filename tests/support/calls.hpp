@@ -34,7 +34,8 @@ struct calls {
 
  private:
   static T typed(route via, reduction kind, input<T> a, input<T> b) {
-    return warpfold::copy_bits<T>(reduce(via, {kind, type_of<T>}, {a.data(), a.size(), 1}, {b.data(), b.size(), 1}).bits);
+    return warpfold::copy_bits<T>(
+        reduce(via, {kind, type_of<T>}, {a.data(), a.size(), 1}, {b.data(), b.size(), 1}).bits);
   }
 };
 

@@ -69,7 +69,8 @@ answer trial::expect_exact(const request& what) {
 
 void trial::expect_all_exact() {
   for (request what : requests_for(of_)) {
-    if (what.kind == reduction::var || what.kind == reduction::std) what.ddof = static_cast<long>(data_.a.size() % 4) - 1;
+    if (what.kind == reduction::var || what.kind == reduction::std)
+      what.ddof = static_cast<long>(data_.a.size() % 4) - 1;
     expect_exact(what);
   }
 }
@@ -79,7 +80,8 @@ reals any_data::mask(std::size_t n) {
   const int percent = percents[between(0, 5)];
   const int start = between(0, 2) == 0 ? between(0, static_cast<int>(n)) : 0;
   reals made(n);
-  for (std::size_t i = start; i < n; ++i) made[i] = between(1, 100) > percent ? 0 : between(0, 1) == 0 ? 1 : -(1 << between(0, 7));
+  for (std::size_t i = start; i < n; ++i)
+    made[i] = between(1, 100) > percent ? 0 : between(0, 1) == 0 ? 1 : -(1 << between(0, 7));
   return made;
 }
 

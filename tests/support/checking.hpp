@@ -35,7 +35,8 @@ class trial {
     spacing mask;
   };
 
-  trial(route via, const type& of, const vectors<real>& data, const std::optional<reals>& mask = {}, spacings layout = {});
+  trial(route via, const type& of, const vectors<real>& data, const std::optional<reals>& mask = {},
+        spacings layout = {});
 
   /// Returns the oracle's answer.
   answer expect_exact(const request& what);
@@ -59,7 +60,9 @@ class any_data {
   any_data(unsigned long seed, const type& of) : of_(of), floats_(seed, of.is_float() ? of : float64), engine_(seed) {}
 
   int between(int least, int most) { return floats_.between(least, most); }
-  vectors<real> operator()(std::size_t n) { return of_.is_float() ? floats_.any(n) : vectors<real>{integers(n), integers(n)}; }
+  vectors<real> operator()(std::size_t n) {
+    return of_.is_float() ? floats_.any(n) : vectors<real>{integers(n), integers(n)};
+  }
   /// Keeps from none of the elements to all, with any byte but zero.
   reals mask(std::size_t n);
 

@@ -118,7 +118,8 @@ class generator {
   vectors<T> with_specials(std::size_t n) {
     using limits = std::numeric_limits<T>;
     const T largest = std::ldexp(2 - std::ldexp(T{1}, 1 - digits), highest);
-    const T specials[] = {0, limits::infinity(), limits::quiet_NaN(), limits::signaling_NaN(), largest, std::ldexp(T{1}, lowest)};
+    const T specials[] = {0,       limits::infinity(),      limits::quiet_NaN(), limits::signaling_NaN(),
+                          largest, std::ldexp(T{1}, lowest)};
     vectors<T> made = ordinary(n);
     for (int left = n == 0 ? 0 : between(1, 3); left > 0; --left) {
       const T special = specials[between(0, 5)];

@@ -49,7 +49,9 @@ struct bound_call {
 /// Calls `use(call)` with a reduction's bound call.
 template <class Range, class Use>
 auto with_call(reduction kind, const Range& a, const Range& b, long ddof, const Use& use) {
-  const auto unary = [&](const auto& operation, auto... options) { return use(bound_call(operation, std::tuple(a), std::tuple(options...))); };
+  const auto unary = [&](const auto& operation, auto... options) {
+    return use(bound_call(operation, std::tuple(a), std::tuple(options...)));
+  };
   const auto binary = [&](const auto& operation) { return use(bound_call(operation, std::tuple(a, b))); };
   switch (kind) {
     case reduction::sum: return unary(wf::sum);

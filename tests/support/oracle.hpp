@@ -12,7 +12,8 @@ namespace oracle {
 class elements {
  public:
   /// `b` may be empty for a reduction of one operand, and an empty mask keeps everything.
-  elements(const support::type& of, const support::reals& a, const support::reals& b = {}, const support::reals& mask = {});
+  elements(const support::type& of, const support::reals& a, const support::reals& b = {},
+           const support::reals& mask = {});
   ~elements();
 
   /// `what.skips_nans` is for the caller to put in the mask.

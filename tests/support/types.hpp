@@ -71,7 +71,8 @@ inline constexpr type all_types[] = {float16, bfloat16, float32, float64, int32,
 
 /// For the built-in types.
 template <class T>
-inline constexpr type type_of = std::is_integral_v<T> ? (sizeof(T) == 4 ? int32 : int64) : (sizeof(T) == 4 ? float32 : float64);
+inline constexpr type type_of =
+    std::is_integral_v<T> ? (sizeof(T) == 4 ? int32 : int64) : (sizeof(T) == 4 ? float32 : float64);
 
 enum class reduction { sum, dot, mean, var, std, norm_1, norm_2, norm_inf, cosine, min, max, argmin, argmax };
 inline constexpr const char* reduction_names[] = {"sum",      "dot",    "mean", "var", "std",    "norm_1", "norm_2",
@@ -86,7 +87,8 @@ constexpr type usual_result(reduction kind, const type& of) {
 }
 
 struct request {
-  constexpr request(reduction which, const type& element) : kind(which), of(element), result(usual_result(which, element)) {}
+  constexpr request(reduction which, const type& element)
+      : kind(which), of(element), result(usual_result(which, element)) {}
 
   reduction kind;
   type of;

@@ -101,8 +101,10 @@ class reduction_call {
                     reducer::template accepts<value>,
                 "warpfold: this operation does not take this element type");
   static_assert(!std::is_const_v<Out>, "warpfold: out must be writable");
-  static_assert(std::is_void_v<Out> || is_same<stored_as<Out>, stored_as<result>>, "warpfold: out must be of the result type");
-  static_assert(ops::can_give<reducer, value, stored_as<result>>, "warpfold: this operation cannot give this result type");
+  static_assert(std::is_void_v<Out> || is_same<stored_as<Out>, stored_as<result>>,
+                "warpfold: out must be of the result type");
+  static_assert(ops::can_give<reducer, value, stored_as<result>>,
+                "warpfold: this operation cannot give this result type");
   static_assert(Asked::order == 0 || is_same<Usual, ops::norm_2>, "warpfold: only norm takes ord");
   static_assert(!Asked::ddof || reducer::takes_ddof, "warpfold: only var and std take ddof");
 
@@ -184,7 +186,8 @@ template <class Reducer>
 class binary_reduction {
   template <class Out, class A, class B, class... Options>
   static auto call(const A& a, const B& b, const Options&... options) {
-    return reduction_call<Reducer, false, Out, asked<Options...>, const A, const B>(a, b, std::tuple<Options...>(options...));
+    return reduction_call<Reducer, false, Out, asked<Options...>, const A, const B>(a, b,
+                                                                                    std::tuple<Options...>(options...));
   }
 
  public:

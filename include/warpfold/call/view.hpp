@@ -43,7 +43,8 @@ struct view {
   static constexpr int max_rank = 8;
 
   /// A vector.
-  view(const void* first, int64 count, location known, int64 stride = 1) : data(const_cast<void*>(first)), where(known) {
+  view(const void* first, int64 count, location known, int64 stride = 1)
+      : data(const_cast<void*>(first)), where(known) {
     shape[0] = count;
     strides[0] = stride;
   }

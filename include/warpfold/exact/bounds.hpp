@@ -11,7 +11,9 @@ using bounds = interval<double>;
 using headed_bounds = headed_interval<double>;
 
 /// For an exponent from −1022 to 1023.
-WARPFOLD_INLINE double power_of_two(int exponent) { return copy_bits<double>(static_cast<uint64>(exponent + 1023) << 52); }
+WARPFOLD_INLINE double power_of_two(int exponent) {
+  return copy_bits<double>(static_cast<uint64>(exponent + 1023) << 52);
+}
 
 WARPFOLD_INLINE bounds unbounded() {
   constexpr uint64 bits = format<double>::infinity;
@@ -133,8 +135,8 @@ WARPFOLD_FUNCTION Bounds enclose_leading(const leading_bits& x) {
   constexpr uint64 spare = 1 << 11;  // the part of a significand that a double does not hold
   const uint64 rest = x.significand % spare;
   const uint64 most = rest + (x.inexact ? 2 : 0);
-  const bounds tail = is_same<Bounds, bounds> ? bounds{scaled(divide_up(most, spare) * spare), 0}
-                                              : bounds{scaled(most), -scaled(rest)};
+  const bounds tail =
+      is_same<Bounds, bounds> ? bounds{scaled(divide_up(most, spare) * spare), 0} : bounds{scaled(most), -scaled(rest)};
   const double head = scaled(x.significand - rest);
   return x.negative ? enclose<Bounds>(-head, -tail) : enclose<Bounds>(head, tail);
 }

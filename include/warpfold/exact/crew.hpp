@@ -32,6 +32,7 @@ struct warps {
 /// The greatest index below `count` for which `holds`, or −1. Every member calls it, and gets it.
 template <class Crew, class Condition>
 WARPFOLD_INLINE int find_last(int count, const Condition& holds) {
+  WARPFOLD_ROLLED
   for (int first = count - Crew::voters; first + Crew::voters > 0; first -= Crew::voters) {
     const int index = first + Crew::rank() % Crew::voters;
     const uint32 votes = Crew::ballot(index >= 0 && holds(index));

@@ -54,7 +54,8 @@ struct integer_sum {
   WARPFOLD_INLINE void add(uint128 other_low, [[maybe_unused]] uint64 other_top) {
 #ifdef __CUDA_ARCH__
     if constexpr (size == 3) {
-      return ptx::add_three_words(words, static_cast<uint64>(other_low), static_cast<uint64>(other_low >> 64), other_top);
+      return ptx::add_three_words(words, static_cast<uint64>(other_low), static_cast<uint64>(other_low >> 64),
+                                  other_top);
     }
 #endif
     const uint128 sum = low() + other_low;

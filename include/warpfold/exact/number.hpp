@@ -94,6 +94,7 @@ struct number {
   template <class Fill>
   static WARPFOLD_INLINE number from_columns(int64** unused, int count, int shift, const Fill& fill) {
     int64* columns = *unused + count + 2;
+    WARPFOLD_ROLLED
     for (int k = Crew::rank(); k < count; k += Crew::size) {
       column sum{};
       fill(k, sum);
@@ -111,6 +112,7 @@ struct number {
       return (k >= 0 && k < count ? columns[k] : 0) + (k >= 1 && k <= count ? columns[count + k - 1] : 0);
     };
     Crew::sync();
+    WARPFOLD_ROLLED
     for (int k = Crew::rank(); k < size; k += Crew::size) {
       made[k] = static_cast<int32>(total(k)) + ((total(k - 1) + (int64{1} << 31)) >> 32);
     }

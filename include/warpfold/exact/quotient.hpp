@@ -82,15 +82,17 @@ WARPFOLD_INLINE Result round_near(const leading_bits& estimate, const number<Cre
   const auto kept = static_cast<int64>(dropped < 64 ? estimate.significand >> dropped : 0);
   const int side = side_of(like.scaled(2 * kept + 1, unit - 1));
   // The midpoint itself, or a quarter of a unit to that side of it, rounds as the value does.
-  return round_to<Result>(leading_bits::of(static_cast<uint64>(4 * kept + 2 + side), unit - 2, false, estimate.negative));
+  return round_to<Result>(
+      leading_bits::of(static_cast<uint64>(4 * kept + 2 + side), unit - 2, false, estimate.negative));
 }
 
 template <class Result, class Crew>
 WARPFOLD_FUNCTION Result round_to(const quotient<Crew>& x) {
   if (is_zero(x.above)) return {};
   const int sign = x.above.sign();
-  return round_near<Result>(estimate_quotient(x.above.leading(), x.below.leading()), x.above,
-                            [&](const number<Crew>& midpoint) { return sign * x.above.plus(-sign, midpoint * x.below).sign(); });
+  return round_near<Result>(
+      estimate_quotient(x.above.leading(), x.below.leading()), x.above,
+      [&](const number<Crew>& midpoint) { return sign * x.above.plus(-sign, midpoint * x.below).sign(); });
 }
 
 template <class Result, class Crew>

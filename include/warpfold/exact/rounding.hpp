@@ -58,7 +58,8 @@ WARPFOLD_INLINE Result convert(T x) {
     return x;
   } else if constexpr (!is_float<T>) {
     const bool negative = static_cast<int128>(x) < 0;
-    return round_to<Result>(leading_bits::of(negative ? 0 - static_cast<uint64>(x) : static_cast<uint64>(x), 0, false, negative));
+    return round_to<Result>(
+        leading_bits::of(negative ? 0 - static_cast<uint64>(x) : static_cast<uint64>(x), 0, false, negative));
   } else if constexpr (is_same<Result, T>) {
     return is_nan(x) ? quiet_nan<T>() : x;
   } else {

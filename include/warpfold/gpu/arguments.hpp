@@ -82,7 +82,8 @@ WARPFOLD_INLINE int lay_out(arguments& args, const int* sizes, int operands, int
   for (int slot = 0; slot < operands; ++slot) {
     widest = larger_of(widest, sizes[slot]);
     // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no element size is 0
-    if (slot == anchor && args.operands[slot].stride == 1) to_line = static_cast<int>(-address(slot) % line_bytes) / sizes[slot];
+    if (slot == anchor && args.operands[slot].stride == 1)
+      to_line = static_cast<int>(-address(slot) % line_bytes) / sizes[slot];
   }
   const int width = packet_bytes / widest;
   const int row_elements = warp_size * width;
@@ -93,7 +94,8 @@ WARPFOLD_INLINE int lay_out(arguments& args, const int* sizes, int operands, int
   layout.loose = static_cast<int>(count - layout.rows * row_elements);
   layout.aligned = true;
   for (int slot = 0; slot < operands; ++slot) {
-    args.operands[slot].data = static_cast<char*>(args.operands[slot].data) + layout.head * args.operands[slot].stride * sizes[slot];
+    args.operands[slot].data =
+        static_cast<char*>(args.operands[slot].data) + layout.head * args.operands[slot].stride * sizes[slot];
     layout.aligned &= args.operands[slot].stride == 1 && (address(slot) & (width * sizes[slot] - 1)) == 0;
   }
   return width;

@@ -19,13 +19,14 @@ class cluster {
 #endif
   }
 
-  /// Gives thread 0 of every block the grid's state, bit for bit the same, so that all reach one verdict.
+  /// From each warp's state in its lane 0, gives thread 0 of every block the grid's, bit for bit the same, so that all
+  /// reach one verdict.
   template <class State>
   static WARPFOLD_DEVICE void merge(State& state) {
 #if __CUDA_ARCH__ >= 900
     if (gridDim.x > 1) return exchange(state);
 #endif
-    merge_block(state, blockDim.x / warp_size, shared_states<State>());
+    merge_warps(state, blockDim.x / warp_size, shared_states<State>());
   }
 
   /// Gives every block the total of all their sums. Both lie in shared memory.
@@ -68,7 +69,6 @@ class cluster {
     __shared__ message inbox[warp_size];
     const uint32 lane = threadIdx.x % warp_size;
 
-    merge_warp(state, warp_size);
     const auto sent = copy_bits<message>(from_lane(state, 0));
     ptx::cluster_wait();
     if (lane < tuning::cluster_blocks) {

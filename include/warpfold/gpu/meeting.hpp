@@ -23,11 +23,12 @@ class meeting {
     if (threadIdx.x == 0) ticket_ = ptx::add_relaxed(&args_.scratch->arrivals + ptx::lane(), weight());
   }
 
-  /// Every thread calls it. True in the leader, whose thread 0 then has the whole grid's state.
+  /// Every thread calls it, with its warp's state in lane 0. True in the leader, whose thread 0 then has the whole
+  /// grid's state.
   template <class State>
   WARPFOLD_DEVICE bool merge(State& state) const {
     if (threadIdx.x == 0) ticket() = ticket_;
-    merge_block(state, blockDim.x / warp_size, shared_states<State>());
+    merge_warps(state, blockDim.x / warp_size, shared_states<State>());
     require(ticket() % period + weight() <= period);
     if (!leads()) {
       if (threadIdx.x == 0) post(state);
@@ -35,11 +36,12 @@ class meeting {
     }
     // Thread 0 already has this block's state, so the thread of this block's index stands in for it.
     if (threadIdx.x != 0) {
-      state =
-          threadIdx.x < gridDim.x ? collect<State>(threadIdx.x == blockIdx.x ? 0 : threadIdx.x) : State{};
+      state = threadIdx.x < gridDim.x ? collect<State>(threadIdx.x == blockIdx.x ? 0 : threadIdx.x) : State{};
     }
     __syncwarp();  // the polls diverge, and a diverged warp shuffles many times slower
-    merge_block(state, divide_up<uint32>(gridDim.x, warp_size), shared_states<State, scratch::max_blocks / warp_size>());
+    const auto warps = divide_up<uint32>(gridDim.x, warp_size);
+    if (threadIdx.x / warp_size < warps) merge_warp(state, warp_size);
+    merge_warps(state, warps, shared_states<State, scratch::max_blocks / warp_size>());
     return true;
   }
 

@@ -103,14 +103,11 @@ WARPFOLD_DEVICE State* shared_states() {
   return states;
 }
 
-/// Merges the first `warps` warps of a block into thread 0, through shared memory that has a place for each
-/// and is used for nothing else. Every thread calls it: it holds a barrier.
+/// Merges lane 0 of each of a block's first `warps` warps into thread 0, through shared memory that has a place
+/// for each and is used for nothing else. Every thread calls it: it holds a barrier.
 template <class State>
-WARPFOLD_DEVICE void merge_block(State& state, uint32 warps, State* places) {
-  if (threadIdx.x / warp_size < warps) {
-    merge_warp(state, warp_size);
-    if (threadIdx.x % warp_size == 0) places[threadIdx.x / warp_size] = state;
-  }
+WARPFOLD_DEVICE void merge_warps(State& state, uint32 warps, State* places) {
+  if (threadIdx.x / warp_size < warps && threadIdx.x % warp_size == 0) places[threadIdx.x / warp_size] = state;
   __syncthreads();
   if (threadIdx.x < warp_size) {
     state = {};

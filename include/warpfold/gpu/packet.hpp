@@ -103,7 +103,9 @@ struct packet : strip<Inputs, Width>... {
     (strip<Inputs, Width>::load(args, at), ...);
   }
 
-  static WARPFOLD_DEVICE void prefetch(const arguments& args, int64 index) { (strip<Inputs, Width>::prefetch(args, index), ...); }
+  static WARPFOLD_DEVICE void prefetch(const arguments& args, int64 index) {
+    (strip<Inputs, Width>::prefetch(args, index), ...);
+  }
 };
 
 template <class Inputs>

@@ -42,7 +42,8 @@ class reduce_loop {
     } else {
       if (threadIdx.x == 0 && !clustered) grid.leave();
       if constexpr (ending::fallback == ops::recourse::own_sums) {
-        if (publishes && threadIdx.x < warp_size && __any_sync(all_lanes, verdict == 0) != 0) round_own_sums(args, total);
+        if (publishes && threadIdx.x < warp_size && __any_sync(all_lanes, verdict == 0) != 0)
+          round_own_sums(args, total);
       }
     }
   }
@@ -98,6 +99,7 @@ class reduce_loop {
   /// True in the blocks whose thread 0 then has the whole grid's state.
   static WARPFOLD_DEVICE bool merge(const arguments& args, const meeting& grid, counted<state>& total) {
     auto& merged = nth<counts_kept ? 0 : 1>(total, total.state);
+    merge_warp(merged, warp_size);
     if (args.scratch != nullptr) return grid.merge(merged);
     cluster::merge(merged);
     return true;
@@ -113,13 +115,15 @@ class reduce_loop {
 
   static WARPFOLD_DEVICE_APART void round_apart(const arguments& args, const counted<state>& total) {
     __shared__ int64 workspace[ending::own_workspace];
-    const result value = ending::template from_own_sums<exact::warps<1>>(total.state, {total.count, args.ddof}, workspace);
+    const result value =
+        ending::template from_own_sums<exact::warps<1>>(total.state, {total.count, args.ddof}, workspace);
     if (threadIdx.x == 0) publish(args, ops::outcome<result>{value});
   }
 };
 
 template <class Inputs, class Reduction>
-__global__ void __launch_bounds__(tuning::most_threads(sizeof(typename Reduction::fold::state)), 1) reduce_kernel(const __grid_constant__ arguments args) {
+__global__ void __launch_bounds__(tuning::most_threads(sizeof(typename Reduction::fold::state)), 1)
+    reduce_kernel(const __grid_constant__ arguments args) {
   reduce_loop<Inputs, Reduction>::run(args);
 }
 

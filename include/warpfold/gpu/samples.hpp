@@ -29,7 +29,9 @@ class samples {
     });
   }
 
-  WARPFOLD_INLINE value at([[maybe_unused]] int lane) const { return WARPFOLD_DEVICE_OR_HOST(from_lane(own_, lane), own_); }
+  WARPFOLD_INLINE value at([[maybe_unused]] int lane) const {
+    return WARPFOLD_DEVICE_OR_HOST(from_lane(own_, lane), own_);
+  }
 
   template <class Condition>
   WARPFOLD_INLINE uint32 where(const Condition& condition) const {
@@ -37,7 +39,9 @@ class samples {
   }
 
  private:
-  static WARPFOLD_DEVICE int64 index(const arguments& args) { return threadIdx.x % warp_size * ops::sample_gap(args.count); }
+  static WARPFOLD_DEVICE int64 index(const arguments& args) {
+    return threadIdx.x % warp_size * ops::sample_gap(args.count);
+  }
 
   value own_{};
   bool kept_ = false;

@@ -20,10 +20,14 @@ struct subtract {
 /// Promotion to a common type. It is exact, except that an int64 rounds to the nearest double.
 template <class To>
 struct promote {
-  static constexpr const char* name = is_same<To, float> ? "promote<float>" : is_float<To> ? "promote<double>" : "promote<int64>";
+  static constexpr const char* name = is_same<To, float> ? "promote<float>"
+                                      : is_float<To>     ? "promote<double>"
+                                                         : "promote<int64>";
   static constexpr int arity = 1;
   template <class T>
-  static constexpr bool accepts = is_same<To, float> ? is_half<T> : is_float<To> ? is_float<T> || is_integer<T> : is_integer<T>;
+  static constexpr bool accepts = is_same<To, float> ? is_half<T>
+                                  : is_float<To>     ? is_float<T> || is_integer<T>
+                                                     : is_integer<T>;
 
   template <class T>
   static WARPFOLD_INLINE To apply(T x) {

@@ -210,7 +210,8 @@ struct argmax : locating<pick::greatest> {
   static constexpr const char* name = "argmax";
 };
 
-using reducers = type_list<sum, dot, mean, variance, deviation, norm_1, norm_2, norm_inf, cosine, min, max, argmin, argmax>;
+using reducers =
+    type_list<sum, dot, mean, variance, deviation, norm_1, norm_2, norm_inf, cosine, min, max, argmin, argmax>;
 
 template <class Reducer, class T, class Result>
 inline constexpr bool can_give =

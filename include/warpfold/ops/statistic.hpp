@@ -16,8 +16,8 @@ struct statistic {
   using state = several<Sum, terms::size>;
   static constexpr bool encloses = is_same<Sum, exact::bounds> || is_same<Sum, exact::headed_bounds>;
   static constexpr recourse fallback = encloses           ? recourse::exact_pass
-                                            : is_float<Result> ? recourse::own_sums
-                                                               : recourse::none;
+                                       : is_float<Result> ? recourse::own_sums
+                                                          : recourse::none;
 
   static WARPFOLD_INLINE auto estimate(const state& sums, const setting& call) {
     if constexpr (!is_float<Result>) {
