@@ -12,7 +12,7 @@ add_executable(bench_first_call first_call.cpp)
 target_link_libraries(bench_first_call PRIVATE warpfold)
 
 if(WARPFOLD_HAS_CUDA)
-  target_sources(bench PRIVATE gpu.cu gpu_peers.cu)
+  target_sources(bench PRIVATE gpu.cu gpu_cublas.cpp gpu_peers.cu)
   target_compile_definitions(bench PRIVATE WARPFOLD_BENCH_GPU)
   target_include_directories(bench PRIVATE ${WARPFOLD_CCCL})
   target_link_libraries(bench PRIVATE CUDA::cublas)

@@ -135,34 +135,36 @@ class arrays {
   hwy::AlignedFreeUniquePtr<char[]> out_;
 };
 
+void contest(session& session, arrays& memory, const operation& what, const data_kind& data, long size) {
+  const job job = job_for(what, "cpu", data, size);
+  const bool usual = data.values == values::normal && data.stride == 1;
+  const call openblas = usual ? openblas_call(what) : nullptr;
+  if (!session.wants(job) || (size < 1'000'000 && !openblas && !what.subtracts())) return;
+  const operands x = memory.get(what.subtracts());
+  const auto gauge = error_gauge::covers(what, size) ? std::optional(error_gauge(what, x)) : std::nullopt;
+  // Idle threads spin for a while, OpenBLAS's longest. Outlast the previous contestant's.
+  const double warm_up = size >= 10'000 && openblas && what.of == support::float64 ? 150e3 : 2e3;
+
+  std::vector<contestant> contestants;
+  const auto enter = [&](const char* name, const call& run, bool has_result) {
+    run(x);
+    const auto batch = [=] { return time_batch(run, x, warm_up); };
+    contestants.push_back({name, batch, gauge && has_result ? std::optional(gauge->ulps(x.out)) : std::nullopt});
+  };
+  enter("warpfold", warpfold_call<false>(what), true);
+  if (openblas) enter("OpenBLAS", openblas, true);
+  if (openblas && what.is(reduction::dot) && what.of == support::float32) {
+    enter("OpenBLAS, split among threads by hand", openblas_on_each_thread, true);
+  }
+  if (usual && size >= 1'000'000 && !what.subtracts()) {
+    enter("just reading the input", [=](const operands& in) { just_read(what, in); }, false);
+  }
+  session.run(job, contestants, usual ? 11 : 5);
+}
+
 void contests(session& session, const type& of, const data_kind& data, long size) {
   arrays memory(of, data, size);
-  const bool usual = data.values == values::normal && data.stride == 1;
-  for (const operation& what : operations_on(of)) {
-    const job job = job_for(what, "cpu", data, size);
-    const call openblas = usual ? openblas_call(what) : nullptr;
-    if (!session.wants(job) || (size < 1'000'000 && !openblas && !what.subtracts())) continue;
-    const operands x = memory.get(what.subtracts());
-    const auto gauge = error_gauge::covers(what, size) ? std::optional(error_gauge(what, x)) : std::nullopt;
-    // Idle threads spin for a while, OpenBLAS's longest. Outlast the previous contestant's.
-    const double warm_up = size >= 10'000 && openblas && of == support::float64 ? 150e3 : 2e3;
-
-    std::vector<contestant> contestants;
-    const auto enter = [&](const char* name, const call& run, bool has_result) {
-      run(x);
-      const auto batch = [=] { return time_batch(run, x, warm_up); };
-      contestants.push_back({name, batch, gauge && has_result ? std::optional(gauge->ulps(x.out)) : std::nullopt});
-    };
-    enter("warpfold", warpfold_call<false>(what), true);
-    if (openblas) enter("OpenBLAS", openblas, true);
-    if (openblas && what.is(reduction::dot) && of == support::float32) {
-      enter("OpenBLAS, split among threads by hand", openblas_on_each_thread, true);
-    }
-    if (usual && size >= 1'000'000 && !what.subtracts()) {
-      enter("just reading the input", [=](const operands& in) { just_read(what, in); }, false);
-    }
-    session.run(job, contestants, usual ? 11 : 5);
-  }
+  for (const operation& what : operations_on(of)) contest(session, memory, what, data, size);
 }
 
 }  // namespace

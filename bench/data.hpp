@@ -26,6 +26,22 @@ WARPFOLD_INLINE unsigned long random_bits(int operand, long index) {
   return z ^ z >> 31;
 }
 
+/// A float of one of the kinds that start from a normal value, given that and its random bits.
+template <class T>
+WARPFOLD_INLINE double float_element(int operand, long index, values kind, double normal, unsigned long z) {
+  const auto scaled = [&](int spread) { return ldexp(normal, static_cast<int>((z >> 11) % (2UL * spread)) - spread); };
+  constexpr int spread = sizeof(T) == 4 ? 30 : 400;
+  switch (kind) {
+    case values::far_mean: return normal + ldexp(0.1, warpfold::exact::format<T>::precision - 1);
+    case values::nans: return index % 4096 == 77 ? NAN : normal;
+    case values::widest: return scaled(1000);
+    case values::cancelling:
+      if (index % 32 == 0) return index % 64 == 0 ? ldexp(normal, -spread) : 0;
+      return operand == 0 && (index & 32) != 0 ? -scaled(spread) : scaled(spread);
+    default: return normal;
+  }
+}
+
 /// Element `index` of operand 0 or 1.
 template <class T>
 WARPFOLD_INLINE T element(int operand, long index, values kind) {
@@ -40,19 +56,7 @@ WARPFOLD_INLINE T element(int operand, long index, values kind) {
   } else {
     const double radius = sqrt(-2 * log(static_cast<double>((z & 0xffffffff) + 1) * 0x1p-32));
     const double normal = sign * radius * cos(static_cast<double>(z >> 32) * 0x1p-31 * M_PI);
-    const auto scaled = [&](int spread) {
-      return ldexp(normal, static_cast<int>((z >> 11) % (2UL * spread)) - spread);
-    };
-    constexpr int spread = sizeof(T) == 4 ? 30 : 400;
-    switch (kind) {
-      case values::far_mean: return static_cast<T>(normal + ldexp(0.1, warpfold::exact::format<T>::precision - 1));
-      case values::nans: return static_cast<T>(index % 4096 == 77 ? NAN : normal);
-      case values::widest: return static_cast<T>(scaled(1000));
-      case values::cancelling:
-        if (index % 32 == 0) return static_cast<T>(index % 64 == 0 ? ldexp(normal, -spread) : 0);
-        return static_cast<T>(operand == 0 && (index & 32) != 0 ? -scaled(spread) : scaled(spread));
-      default: return static_cast<T>(normal);
-    }
+    return static_cast<T>(float_element<T>(operand, index, kind, normal, z));
   }
 }
 

@@ -1,5 +1,4 @@
-// cuBLAS, CUB, Thrust and the textbook's kernels. They get 32-bit counts, which are their quickest.
-#include <cublas_v2.h>
+// CUB, Thrust and the textbook's kernels. They get 32-bit counts, which are their quickest.
 #include <thrust/execution_policy.h>
 #include <thrust/inner_product.h>
 #include <thrust/iterator/counting_iterator.h>
@@ -24,9 +23,6 @@ namespace bench {
 namespace {
 
 void must(cudaError_t outcome) { wf::gpu::check(outcome, "a peer's CUDA call"); }
-void must(cublasStatus_t outcome) {
-  if (outcome != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(cublasGetStatusString(outcome));
-}
 
 template <class T>
 using sum_of = std::conditional_t<std::is_integral_v<T>, long, T>;
@@ -122,21 +118,11 @@ entry make_entry(const char* name, const Call& call, bool finishes = true) {
 class peers::libraries {
  public:
   explicit libraries(cudaStream_t stream) : stream_(stream) {
-    for (cublasHandle_t* handle : {&to_device_, &to_host_}) {
-      must(cublasCreate(handle));
-      must(cublasSetStream(*handle, stream));
-      must(cublasSetWorkspace(*handle, workspace_.data(), workspace_.size()));
-    }
-    must(cublasSetPointerMode(to_device_, CUBLAS_POINTER_MODE_DEVICE));
     // gpu_to_gpu allocates in stream order. Let the pool keep its memory.
     cudaMemPool_t pool = nullptr;
     unsigned long keep = ~0UL;
     must(cudaDeviceGetDefaultMemPool(&pool, 0));
     must(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep));
-  }
-  ~libraries() {
-    cublasDestroy(to_device_);
-    cublasDestroy(to_host_);
   }
 
   template <reduction Kind, class T, class Merge>
@@ -146,40 +132,6 @@ class peers::libraries {
       return cub::DeviceReduce::TransformReduce(room, size, x.a, reinterpret_cast<result*>(x.out), x.n, merge,
                                                 term_of<Kind, T>{}, result{}, on);
     };
-  }
-
-  void add_cublas(std::vector<entry>& entries, const operation& what, bool to_host) {
-    if (!what.of.is_float()) return;
-    cublasHandle_t handle = to_host ? to_host_ : to_device_;
-    const int size = what.of.size;
-    const cudaDataType kind = size == 8                     ? CUDA_R_64F
-                              : size == 4                   ? CUDA_R_32F
-                              : what.of == support::float16 ? CUDA_R_16F
-                                                            : CUDA_R_16BF;
-    const cudaDataType work = size == 8 ? CUDA_R_64F : CUDA_R_32F;
-    const auto dot = [=](const operands& x) {
-      must(cublasDotEx(handle, static_cast<int>(x.size), x.a, kind, 1, x.b, kind, 1, x.out, kind, work));
-    };
-    const auto norm = [=](const operands& x, const void* of, int place) {
-      must(cublasNrm2Ex(handle, static_cast<int>(x.size), of, kind, 1, static_cast<char*>(x.out) + long{place} * size,
-                        kind, work));
-    };
-    const std::string name = to_host ? "cuBLAS, host pointer mode" : "cuBLAS";
-    if (what.is(reduction::dot)) entries.push_back({name, dot});
-    if (what.is(reduction::norm_2)) entries.push_back({name, [=](const operands& x) { norm(x, x.a, 0); }});
-    if (what.is(reduction::norm_1) && size > 2) {
-      entries.push_back({name, [=](const operands& x) {
-                           must(cublasAsumEx(handle, static_cast<int>(x.size), x.a, kind, 1, x.out, kind, work));
-                         }});
-    }
-    if (what.is(reduction::cosine)) {
-      const auto all_three = [=](const operands& x) {
-        dot(x);
-        norm(x, x.a, 1);
-        norm(x, x.b, 2);
-      };
-      entries.push_back({name, all_three, false});
-    }
   }
 
   template <class T>
@@ -322,19 +274,16 @@ class peers::libraries {
   }
 
   cudaStream_t stream_;
-  cublasHandle_t to_device_ = nullptr;
-  cublasHandle_t to_host_ = nullptr;
-  wf::device_array<char> workspace_ = wf::device_array<char>(32UL << 20);
   wf::device_array<char> temporary_ = wf::device_array<char>(4UL << 20);
   buffer_allocator allocator_{temporary_.data()};
 };
 
-peers::peers(wf::stream on) : libraries_(std::make_unique<libraries>(on.handle())) {}
+peers::peers(wf::stream on)
+    : to_device_(on, false), to_host_(on, true), libraries_(std::make_unique<libraries>(on.handle())) {}
 peers::~peers() = default;
 
 std::vector<entry> peers::queued(const operation& what) {
-  std::vector<entry> entries;
-  libraries_->add_cublas(entries, what, false);
+  std::vector<entry> entries = to_device_.entries(what);
   if (what.of == support::float32) libraries_->add_queued<float>(entries, what);
   if (what.of == support::float64) libraries_->add_queued<double>(entries, what);
   if (what.of == support::int32) libraries_->add_queued<int>(entries, what);
@@ -342,8 +291,7 @@ std::vector<entry> peers::queued(const operation& what) {
 }
 
 std::vector<entry> peers::waiting(const operation& what) {
-  std::vector<entry> entries;
-  libraries_->add_cublas(entries, what, true);
+  std::vector<entry> entries = to_host_.entries(what);
   if (what.of == support::float32) libraries_->add_thrust<float>(entries, what);
   if (what.of == support::float64) libraries_->add_thrust<double>(entries, what);
   if (what.of == support::int32) libraries_->add_thrust<int>(entries, what);

@@ -5,6 +5,8 @@
 
 #include "operations.hpp"
 
+struct cublasContext;  // NOLINT(readability-identifier-naming)
+
 namespace bench {
 
 struct entry {
@@ -12,6 +14,17 @@ struct entry {
   bench::call call;
   /// False if it leaves a last step undone, such as a division or a square root, and so has no error to report.
   bool finishes = true;
+};
+
+class cublas {
+ public:
+  cublas(wf::stream on, bool to_host);
+  [[nodiscard]] std::vector<entry> entries(const operation& what) const;
+
+ private:
+  std::string name_;
+  wf::device_array<char> workspace_ = wf::device_array<char>(32UL << 20);
+  std::shared_ptr<cublasContext> handle_;
 };
 
 class peers {
@@ -28,6 +41,8 @@ class peers {
 
  private:
   class libraries;
+  cublas to_device_;
+  cublas to_host_;
   std::unique_ptr<libraries> libraries_;
 };
 

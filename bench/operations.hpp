@@ -90,6 +90,7 @@ void with_warpfold(const operation& what, const operands& x, const Use& use) {
 
 /// warpfold's call, with `Stream` before its operands. It is queued if `Queued`, and otherwise a reduction's
 /// `out` is in host memory.
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of what a std::function owns
 template <bool Queued, class... Stream>
 call warpfold_call(const operation& what, Stream... on) {
   return support::with_type(what.of, [&](auto element) -> call {
@@ -115,6 +116,7 @@ call warpfold_call(const operation& what, Stream... on) {
     };
   });
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 }  // namespace WARPFOLD_ROUTE
 

@@ -152,6 +152,9 @@ void show_large_calls() {
   for (const floats& x : {floats{1e30F, 1, -1e30F}, floats{3e38F, 3e38F, -3e38F}}) {
     show_error(("sum of " + text(x)).c_str(), wf::sum(array(x)), std::accumulate(x.begin(), x.end(), 0.0F));
   }
+  const floats large{1e20F, 1, 1};
+  show_error(("norm of " + text(large)).c_str(), wf::norm(array(large)),
+             std::sqrt(std::inner_product(large.begin(), large.end(), large.begin(), 0.0F)));
 }
 
 template <class Place>

@@ -1,6 +1,7 @@
 // What may follow a reduction's other arguments, in any order.
 #pragma once
 
+#include <cstddef>
 #include <limits>
 #include <type_traits>
 
@@ -43,7 +44,8 @@ call::mask_option where(const Mask& mask) {
   static_assert(!std::is_same_v<Mask, std::vector<bool>>,
                 "warpfold: std::vector<bool> packs its bits; a mask needs a byte for each element");
   using flag = call::value_of<const Mask>;
-  static_assert(sizeof(flag) == 1 && std::is_integral_v<flag>, "warpfold: a mask holds bool or bytes");
+  static_assert(sizeof(flag) == 1 && (std::is_integral_v<flag> || std::is_same_v<flag, std::byte>),
+                "warpfold: a mask holds bool or bytes");
   return {{}, call::view_of(mask)};
 }
 

@@ -21,7 +21,7 @@ class span {
 
 /// Element i is first[i × stride]. The stride may be negative or zero.
 template <class T>
-class strided {
+class strided final {
  public:
   template <class Integer, class Stride>
   strided(T* first, Integer size, Stride stride)

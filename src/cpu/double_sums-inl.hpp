@@ -48,12 +48,12 @@ struct run_sum {
 
 /// Within the reach that makes it valid, the heads' distances from the anchor add up exactly.
 template <class Term, class Run, int Chains>
-run_sum sum_of_run(const Run (&chains)[Chains], int term, double anchor, int64 steps) {
+run_sum sum_of_run(const Run (&chains)[Chains], const double* anchors, int term, int64 steps) {
+  const lanes anchor = broadcast(anchors[term]);
   anchored_sum all{};
   unrolled<Chains>([&](auto chain) HWY_ATTR {
     const anchored_sum& own = chains[chain].each[term];
-    all = {add(all.head, subtract(own.head, broadcast(anchor))), add(all.excess, own.excess),
-           add(all.travel, own.travel)};
+    all = {add(all.head, subtract(own.head, anchor)), add(all.excess, own.excess), add(all.travel, own.travel)};
   });
   // Without an FMA unit, a product's excess may be overstated by more than any share of itself.
   const bool tight = HWY_NATIVE_FMA != 0 || Term::factors == 1;
@@ -91,7 +91,7 @@ int64 add_vectors(ops::summation<double, exact::headed_bounds, Centred, type_lis
     });
 
     int index = 0;
-    run_sum sums[] = {(++index, sum_of_run<Terms>(runs, index - 1, anchors[index - 1], steps))...};
+    run_sum sums[] = {sum_of_run<Terms>(runs, anchors, index++, steps)...};
     // By Cauchy and Schwarz, the squares bound the distances, whose own travel then need not be kept.
     if constexpr (Centred) sums[0].reach = std::sqrt(static_cast<double>(steps * 4 * lane_count) * sums[1].reach);
     bool held = true;

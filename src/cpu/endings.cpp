@@ -26,9 +26,13 @@ class ending {
     return {made.proved, made.status};
   }
 
-  /// The compiler cannot move arithmetic out of a function that it does not look into.
-  __attribute__((noipa)) static void bound(const State& state, const ops::setting& call, estimate& made) {
-    made = Ending::estimate(state, call);
+  static estimate bound(State state, ops::setting call) {
+    const rounding_scope scope(rounding::up);
+    rounding_scope::pin(state);
+    rounding_scope::pin(call);
+    estimate made = Ending::estimate(state, call);
+    rounding_scope::pin(made);
+    return made;
   }
 
   static outcome try_estimate(const State& state, const ops::setting& call) {
@@ -37,21 +41,18 @@ class ending {
     } else {
       static const bool trusted = can_round_up();
       if (!trusted) return {{}, false};
-      estimate made;
-      {
-        const rounding_scope scope(rounding::up);
-        bound(state, call, made);
-      }
+      estimate made = bound(state, call);
+      rounding_scope::pin(made);
       return ops::decide<Result>(made);
     }
   }
 
   static verdict finish(const any_state& total, const ops::setting& call, void* result) {
     const auto state = copy_bits<State>(total);
-    outcome made = try_estimate(state, call);
+    const outcome made = try_estimate(state, call);
     if constexpr (Ending::fallback == ops::recourse::own_sums) {
       int64 workspace[Ending::own_workspace];
-      if (!made.proved) made = {Ending::template from_own_sums<exact::solo>(state, call, workspace)};
+      if (!made.proved) return deliver({Ending::template from_own_sums<exact::solo>(state, call, workspace)}, result);
     }
     return deliver(made, result);
   }
@@ -69,7 +70,7 @@ class ending {
 template <class Reducer, class T, class Result>
 ending_loops make_ending() {
   using state = typename Reducer::template fold<T, Result>::state;
-  using usual_state = typename Reducer::template fold<T, typename Reducer::template usual_result<T>>::state;
+  using usual_state = typename Reducer::template fold<T, ops::usual_result_of<Reducer, T>>::state;
   static_assert(sizeof(state) <= sizeof(any_state));
   return ending<typename Reducer::template ending<T, Result>, state, Result>::loops(!is_same<state, usual_state>);
 }

@@ -28,7 +28,6 @@ class expression {
   [[nodiscard]] bool is_operand() const { return loop_ == nullptr; }
   [[nodiscard]] const std::vector<expression>& arguments() const { return arguments_; }
   [[nodiscard]] const copy_loops& copies() const { return copies_; }
-  [[nodiscard]] int size() const { return size_; }
   /// The size of the widest value in it.
   [[nodiscard]] int widest() const;
 

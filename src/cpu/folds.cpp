@@ -142,8 +142,7 @@ fold_loops search_folds(std::string_view name, const call::dtype* type) {
   fold_loops found{};
   with_operation(ops::reducers{}, name, type, [&](auto operation, auto value) {
     using reducer = decltype(operation);
-    using fold =
-        typename reducer::template fold<decltype(value), typename reducer::template usual_result<decltype(value)>>;
+    using fold = typename reducer::template fold<decltype(value), ops::usual_result_of<reducer, decltype(value)>>;
     found = loops_of<fold, std::make_index_sequence<reducer::arity>>::all();
     return true;
   });

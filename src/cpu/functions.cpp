@@ -23,11 +23,10 @@ template <class Function, class T, std::size_t... Argument>
 __attribute__((flatten)) void map(void* out, const void* const* values, int64 count) {
   const bits_view<T> arrays[] = {{static_cast<const T*>(values[Argument])}...};
   auto* results = static_cast<decltype(Function::apply(arrays[Argument][0]...))*>(out);
-  int64 done = 0;
-  if constexpr (is_half<T> && is_same<Function, ops::promote<double>>) {
-    for (; done + lane_count <= count; done += lane_count) {
-      hn::StoreU(load(static_cast<const T*>(values[0]) + done).raw, doubles{}, results + done);
-    }
+  constexpr bool widens_halves = is_half<T> && is_same<Function, ops::promote<double>>;
+  const int64 done = widens_halves ? count - count % lane_count : 0;
+  if constexpr (widens_halves) {
+    for (int64 i = 0; i < done; i += lane_count) hn::StoreU(load(arrays[0].elements + i).raw, doubles{}, results + i);
   }
   // No iteration depends on another.
 #pragma omp simd

@@ -50,6 +50,12 @@ class rounding_scope {
   rounding_scope(const rounding_scope&) = delete;
   rounding_scope& operator=(const rounding_scope&) = delete;
 
+  /// Does the same for a local value: what made it happens before this, and what uses it after.
+  template <class T>
+  static void pin(T& value) {
+    asm volatile("" : "+m"(value) : : "memory");
+  }
+
  private:
   static void barrier() { asm volatile("" ::: "memory"); }
 

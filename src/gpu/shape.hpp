@@ -63,8 +63,8 @@ inline shape reduce_shape(const layout& layout, const reduce_traits& kernel, int
   if (const int64 depth = depth_for(most, tuning::medium_threads); depth <= deepest) {
     return grid(tuning::medium_threads, depth);
   }
-  return grid(kernel.most_threads,
-              kernel.most_threads == max_threads && bytes < tuning::max_depth_from_bytes ? usual : deepest);
+  const int full = tuning::full_depth(kernel.most_threads, kernel.input_bytes);
+  return grid(kernel.most_threads, bytes < tuning::max_depth_from_bytes ? full : deepest);
 }
 
 }  // namespace warpfold::gpu

@@ -31,6 +31,16 @@ TEST_P(family, every_stride) {
   }
 }
 
+/// A few copies of `special`, with either sign if it is zero, among n of `usual`.
+reals scattered(any_data& make, int n, real usual, real special, bool some_early) {
+  reals x(n, usual);
+  for (int left = make.between(2, 40); left > 0; --left) {
+    const bool flipped = special == 0 && make.between(0, 1) == 0;
+    x[make.between(0, some_early && left % 4 == 0 ? 70 : n - 1)] = flipped ? -special : special;
+  }
+  return x;
+}
+
 /// Equal values meet in every kind of merge: in one thread, among the loose elements, and across blocks.
 TEST_P(family, the_first_of_equal_extremes_wins) {
   any_data make(32, of);
@@ -40,11 +50,7 @@ TEST_P(family, the_first_of_equal_extremes_wins) {
     const real specials[] = {7, 0, NAN, HUGE_VALL};
     const real special = specials[of.is_float() ? round % 4 : round % 2];
     for (const int sign : {1, -1}) {
-      reals x(n, -sign);
-      for (int left = make.between(2, 40); left > 0; --left) {
-        const int zero_sign = make.between(0, 1) == 0 ? 1 : -1;
-        x[make.between(0, left % 4 == 0 && round % 3 == 0 ? 70 : n - 1)] = special * (special == 0 ? zero_sign : sign);
-      }
+      const reals x = scattered(make, n, -sign, sign * special, round % 3 == 0);
       trial(via, of, {x, {}}, {}, {{round % 7, round % 5 == 0 ? -1 : 1}, {}, {}})
           .expect_exact({sign > 0 ? reduction::argmax : reduction::argmin, of});
     }

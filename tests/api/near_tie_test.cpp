@@ -82,43 +82,65 @@ class tie_maker {
 using near_ties = typed_test;
 INSTANTIATE_TEST_SUITE_P(, near_ties, typed_test::cases(), typed_test::name);
 
+/// Random sizes for one tie, which keep every operand in its type's range.
+struct tie_plan {
+  tie_plan(reduction kind, const type& of, bool long_one, std::mt19937_64& engine) : what(kind, of) {
+    const auto below = [&](long limit) { return static_cast<int>(engine() % limit); };
+    // An int32 is too short to put a root on a midpoint of doubles with a few elements.
+    if (of == int32) what.result = float16;
+    if (kind == reduction::var || kind == reduction::std) what.ddof = 2L * below(3);
+    const int precision = std::max(what.result.precision, 3);
+    midpoint = ((wide{1} << precision) + engine() % (7UL << (precision - 3))) | 1;
+
+    // The count multiplies what the maker must hold in 128 bits, and what an element must.
+    const bool may_be_long = of == float32 || (of.size == 8 && kind != reduction::mean && kind != reduction::std);
+    n = 2L * (20 + below(long_one && may_be_long ? 30'000 : 100));
+    shift = n > 300 ? 0 : below(1 + most_shift(of));
+
+    // Any power of two keeps the tie, while the elements stay in range and the result stays normal.
+    if (of == float16) {
+      scale_a = kind == reduction::var ? -8 : -18;
+      scale_b = -12;
+    } else if (of.is_float()) {
+      const int reach = of.highest - (precision + shift + 18);
+      scale_a = (below(2L * reach) - reach) / (kind == reduction::var ? 3 : 1);
+      scale_b = scale_a / 2;
+    }
+  }
+
+  static int most_shift(const type& of) {
+    if (of.is_float()) return of == float16 ? 12 : 57 - of.precision;
+    return of == int32 ? 3 : 0;
+  }
+
+  [[nodiscard]] vectors<real> operands(int hair, int sign) const {
+    vectors<real> data = tie_maker(what, midpoint, shift)(n, hair);
+    for (real& x : data.a) x = sign * std::ldexp(x, scale_a);
+    for (real& x : data.b) x = std::ldexp(x, scale_b);
+    std::shuffle(data.a.begin(), data.a.end(), std::mt19937());
+    std::shuffle(data.b.begin(), data.b.end(), std::mt19937());
+    return data;
+  }
+
+  request what;
+  wide midpoint;
+  long n;
+  int shift;
+  int scale_a = 0;
+  int scale_b = 0;
+};
+
 TEST_P(near_ties, quotients_and_roots_round_once) {
   std::mt19937_64 engine(33);
-  const auto below = [&](long limit) { return static_cast<int>(engine() % limit); };
   for (const reduction kind : {reduction::mean, reduction::var, reduction::std, reduction::norm_2, reduction::cosine}) {
     if (kind == reduction::cosine && !of.is_float()) continue;
     for (int round = 0; round < 40 && !HasFailure(); ++round) {
-      request what(kind, of);
-      // An int32 is too short to put a root on a midpoint of doubles with a few elements.
-      if (of == int32) what.result = float16;
-      if (kind == reduction::var || kind == reduction::std) what.ddof = 2L * below(3);
-      const int precision = what.result.precision;
-      const wide midpoint = ((wide{1} << precision) + engine() % (7UL << (precision - 3))) | 1;
-      const long n = 2L * (20 + below(round % 10 == 0 && of.size > 2 && of != int32 ? 30'000 : 100));
-      const int room = of == float16 ? 12 : of == int32 ? 3 : of == int64 || n > 300 ? 0 : 57 - precision;
-      const int shift = below(room + 1);
-      if (n > 300 && ((of == int64 && kind == reduction::mean) || (precision == 53 && kind == reduction::std)))
-        continue;
-
-      // Any power of two keeps the tie, while the elements stay in range and the result stays normal.
-      const int size = precision + shift + 18;
-      const int reach = of.highest - size;
-      const int scale = !of.is_float()  ? 0
-                        : of == float16 ? (kind == reduction::var ? -8 : -18)
-                                        : (below(2L * reach) - reach) / (kind == reduction::var ? 3 : 1);
-      unsigned long results[3];
-      for (const int hair : {-1, 0, 1}) {
-        vectors<real> data = tie_maker(what, midpoint, shift)(n, hair);
-        const int sign = round % 2 == 0 ? 1 : -1;
-        for (real& x : data.a) x = sign * std::ldexp(x, scale);
-        for (real& x : data.b) x = std::ldexp(x, of == float16 ? -12 : scale / 2);
-        std::mt19937 twins[2];
-        std::shuffle(data.a.begin(), data.a.end(), twins[0]);
-        std::shuffle(data.b.begin(), data.b.end(), twins[1]);
-        results[hair + 1] = trial(via, of, data).expect_exact(what).bits;
-      }
-      EXPECT_EQ(results[2], results[0] + 1) << what.name() << " is not near a tie in round " << round;
-      EXPECT_EQ(results[1] % 2, 0);
+      const tie_plan plan(kind, of, round % 10 == 0, engine);
+      const auto result = [&](int hair) {
+        return trial(via, of, plan.operands(hair, 1 - round % 2 * 2)).expect_exact(plan.what).bits;
+      };
+      EXPECT_EQ(result(1), result(-1) + 1) << plan.what.name() << " is not near a tie in round " << round;
+      EXPECT_EQ(result(0) % 2, 0);
     }
   }
 }

@@ -84,7 +84,7 @@ TEST_P(spelling, mixed_types_promote) {
 TEST_P(spelling, errors_name_the_option) {
   const operand_of<float> x{1, 2};
   const auto refusal = [](const auto& call) { return message_of<std::invalid_argument>(call); };
-  EXPECT_EQ(refusal([&] { return wf::norm(x, wf::where(operand_of<bool>{true}), wf::ord<wf::inf>); }),
+  EXPECT_EQ(refusal([&] { return wf::norm(x, wf::where(operand_of<std::byte>{std::byte{1}}), wf::ord<wf::inf>); }),
             "warpfold::norm: x has 2 elements but where has 1; expected equal lengths");
   EXPECT_EQ(refusal([&] { return wf::nanvar(x, wf::ddof(-(1L << 50))); }),
             "warpfold::nanvar: ddof is -1125899906842624; expected at least -2^46");

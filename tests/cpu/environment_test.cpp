@@ -21,30 +21,32 @@
 namespace support {
 namespace {
 
+void expect_exact_afresh(const type& of) {
+  any_data make(12, of);
+  for (int round = 0; round < 200 && !testing::Test::HasFailure(); ++round) {
+    const vectors<real> data = make(make.between(1, round % 10 == 0 ? 5000 : 300));
+    const bool masked = round % 4 == 0;
+    const reals mask = masked ? make.mask(data.a.size()) : reals{};
+    const stored_array stored[] = {{route::cpu, of, data.a}, {route::cpu, of, data.b}, {route::cpu, byte, mask}};
+    oracle::elements right(of, data.a, data.b, mask);
+    for (request what : requests_for(of)) {
+      if (round % 8 == 1 && what.kind < reduction::argmin) what.result = float64;
+      const wf::call::view operands[] = {wf::call::view_of(stored[0].view()),
+                                         wf::call::view_of(stored[is_binary(what.kind) ? 1 : 2].view()),
+                                         wf::call::view_of(stored[2].view())};
+      // A new program looks its loops up afresh.
+      unsigned long bits = 0;
+      wf::cpu::program(describe(what, masked)).run(operands, {stored[0].view().size(), 0}, &bits);
+      EXPECT_EQ(bits, right.reduce(what).bits) << what.name() << ", round " << round;
+    }
+  }
+}
+
 TEST(cpu, every_instruction_set_gives_the_same_bits) {
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
-    for (const type& of : all_types) {
-      any_data make(12, of);
-      for (int round = 0; round < 200 && !HasFailure(); ++round) {
-        const vectors<real> data = make(make.between(1, round % 10 == 0 ? 5000 : 300));
-        const bool masked = round % 4 == 0;
-        const reals mask = masked ? make.mask(data.a.size()) : reals{};
-        const stored_array stored[] = {{route::cpu, of, data.a}, {route::cpu, of, data.b}, {route::cpu, byte, mask}};
-        oracle::elements right(of, data.a, data.b, mask);
-        for (request what : requests_for(of)) {
-          if (round % 8 == 1 && what.kind < reduction::argmin) what.result = float64;
-          const wf::call::view operands[] = {wf::call::view_of(stored[0].view()),
-                                             wf::call::view_of(stored[is_binary(what.kind) ? 1 : 2].view()),
-                                             wf::call::view_of(stored[2].view())};
-          // A new program looks its loops up afresh.
-          unsigned long bits = 0;
-          wf::cpu::program(describe(what, masked)).run(operands, {stored[0].view().size(), 0}, &bits);
-          EXPECT_EQ(bits, right.reduce(what).bits) << what.name() << ", round " << round;
-        }
-      }
-    }
+    for (const type& of : all_types) expect_exact_afresh(of);
   }
   hwy::SetSupportedTargetsForTest(0);
 }

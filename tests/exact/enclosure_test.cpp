@@ -97,46 +97,48 @@ void expect_enclosed(const double* words, bool headed, const reals& left, reals 
   EXPECT_TRUE(reaches(left, right, -head, -words[0])) << "the upper bound";
 }
 
+reals joined(std::initializer_list<reals> parts) {
+  reals all;
+  for (const reals& part : parts) all.insert(all.end(), part.begin(), part.end());
+  return all;
+}
+
+void expect_all_enclosed(const type& of, const reals& a, const reals& b, real centre, bool roughly) {
+  const auto n = static_cast<long>(a.size());
+  const stored_array stored[] = {{route::cpu, of, a}, {route::cpu, of, b}};
+  const auto sums_of = [&](const char* reducer) {
+    const wf::cpu::fold_loops loops = wf::cpu::find_fold(reducer, describe({reduction::sum, of}, false).root.type);
+    const auto fold = roughly ? loops.fold_roughly : loops.fold;
+    wf::cpu::any_state state{};
+    fold(state, {{stored[0].view().data(), stored[1].view().data()}, 0, n, of.encode(centre)});
+    return wf::copy_bits<std::array<double, 9>>(state);
+  };
+  const bool headed = of == float64;
+  const int second = headed ? 3 : 2;
+  const reals ones(n, 1);
+  const reals less(n, -centre);
+  expect_enclosed(sums_of("sum").data(), headed, a, ones);
+  const auto cosine = sums_of("cosine");
+  expect_enclosed(cosine.data(), headed, a, b);
+  expect_enclosed(&cosine[second], headed, a, a);
+  const auto variance = sums_of("variance");
+  expect_enclosed(variance.data(), headed, joined({a, less}), joined({ones, ones}));
+  expect_enclosed(&variance[second], headed, joined({a, a, a, less}), joined({a, less, less, less}));
+}
+
 /// A result shows a slack bound only if a midpoint falls in the gap. This shows any.
 TEST(enclosure, every_sum_lies_within_its_bounds) {
   for (const auto target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
     for (const type& of : float_types) {
-      SCOPED_TRACE(testing::Message() << hwy::TargetName(target) << ", " << of.name);
-      const wf::call::dtype* element = describe({reduction::sum, of}, false).root.type;
-      const bool headed = of == float64;
-      const int size = headed ? 3 : 2;
       generator<real> make(27, of);
       for (int round = 0; round < 150 && !HasFailure(); ++round) {
-        SCOPED_TRACE(round);
+        SCOPED_TRACE(testing::Message() << hwy::TargetName(target) << ", " << of.name << ", round " << round);
         const long n = make.between(1, round % 10 == 0 ? 5000 : 300);
         const vectors<real> data = round % 3 == 0 ? make.clustered(n) : make.any(n);
-        const reals& a = data.a;
-        const reals& b = data.b;
-        const stored_array stored[] = {{route::cpu, of, a}, {route::cpu, of, b}};
         // Any centre is allowed, however poor.
-        const real centre = std::isfinite(a[0]) && round % 4 != 1 ? a[0] : 0;
-        const auto sums_of = [&](const char* reducer) {
-          const wf::cpu::fold_loops loops = wf::cpu::find_fold(reducer, element);
-          wf::cpu::any_state state{};
-          (of.size == 2 && round % 2 == 0 ? loops.fold_roughly : loops.fold)(
-              state, {{stored[0].view().data(), stored[1].view().data()}, 0, n, of.encode(centre)});
-          return wf::copy_bits<std::array<double, 9>>(state);
-        };
-        const auto joined = [](std::initializer_list<reals> parts) {
-          reals all;
-          for (const reals& part : parts) all.insert(all.end(), part.begin(), part.end());
-          return all;
-        };
-        const reals ones(n, 1);
-        const reals less(n, -centre);
-        expect_enclosed(sums_of("sum").data(), headed, a, ones);
-        const auto cosine = sums_of("cosine");
-        expect_enclosed(cosine.data(), headed, a, b);
-        expect_enclosed(&cosine[size], headed, a, a);
-        const auto variance = sums_of("variance");
-        expect_enclosed(variance.data(), headed, joined({a, less}), joined({ones, ones}));
-        expect_enclosed(&variance[size], headed, joined({a, a, a, less}), joined({a, less, less, less}));
+        const real centre = std::isfinite(data.a[0]) && round % 4 != 1 ? data.a[0] : 0;
+        expect_all_enclosed(of, data.a, data.b, centre, of.size == 2 && round % 2 == 0);
       }
     }
   }

@@ -21,10 +21,19 @@ void expect_exact_conversions(const type& of) {
   }
 }
 
+struct reading {
+  operator float() const { return 2.5F; }
+};
+
 TEST(half, conversions_round_once) {
   expect_exact_conversions<warpfold::float16>(float16);
   expect_exact_conversions<warpfold::bfloat16>(bfloat16);
   EXPECT_EQ(warpfold::bfloat16((1L << 62) + (1L << 54) + 1), 0x1.02p62F);
+#ifdef __FLT16_MAX__
+  EXPECT_EQ(warpfold::bfloat16(static_cast<_Float16>(-0.75)), -0.75F);
+#endif
+  EXPECT_EQ(warpfold::float16(reading{}), 2.5F);
+  EXPECT_EQ(warpfold::bfloat16(~0ULL), 0x1p64F);
   EXPECT_EQ(warpfold::float16(-70'000), -HUGE_VALF);
   EXPECT_EQ(warpfold::float16(warpfold::bfloat16(3.5F)), 3.5F);
 }

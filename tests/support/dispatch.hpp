@@ -30,7 +30,8 @@ auto with_type(const type& of, const Use& use) {
 /// `call(stream, out, status)`.
 template <class Operation, class Ranges, class Options = std::tuple<>>
 struct bound_call {
-  bound_call(const Operation& /*operation*/, Ranges given, Options chosen = {}) : ranges(given), options(chosen) {}
+  bound_call(const Operation& /*operation*/, Ranges given, Options chosen = {})
+      : ranges(std::move(given)), options(std::move(chosen)) {}
 
   template <class... Stream>
   auto operator()(Stream... on) const {

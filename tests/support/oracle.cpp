@@ -48,7 +48,7 @@ void require_exact(int rounding_direction) {
 
 /// To nearest, ties to even, on the type's own grid, so that a subnormal result is rounded only once.
 real round_to(const type& to, number& x) {
-  if (!mpfr_regular_p(x)) return mpfr_get_ld(x, MPFR_RNDN);
+  if (mpfr_regular_p(x) == 0) return mpfr_get_ld(x, MPFR_RNDN);
   const long unit = std::max<long>(mpfr_get_exp(x) - to.precision, to.lowest());
   number steps(64);
   number scaled(static_cast<int>(mpfr_get_prec(x)));
@@ -65,7 +65,7 @@ real round_quotient(const type& to, number& above, number& below, bool root) {
   bool inexact = mpfr_div(value, above, below, MPFR_RNDZ) != 0;
   if (root) inexact |= mpfr_sqrt(value, value, MPFR_RNDZ) != 0;
   mpfr_prec_round(value, 257, MPFR_RNDN);
-  if (inexact) mpfr_signbit(value) ? mpfr_nextbelow(value) : mpfr_nextabove(value);
+  if (inexact) mpfr_signbit(value) != 0 ? mpfr_nextbelow(value) : mpfr_nextabove(value);
   return round_to(to, value);
 }
 
@@ -114,7 +114,7 @@ struct elements::contents {
     require_exact(mpfr_sqr(above, sum(term::ab), MPFR_RNDN));
     require_exact(mpfr_mul(below, sum(term::aa), sum(term::bb), MPFR_RNDN));
     const real size = round_quotient(to, above, below, true);
-    return mpfr_signbit(sum(term::ab)) ? -size : size;
+    return mpfr_signbit(sum(term::ab)) != 0 ? -size : size;
   }
 
   /// The first NaN, or else the first element that no other is `better` than.

@@ -11,7 +11,9 @@ namespace support {
 
 /// It holds every value of every element type.
 using real = long double;
+#ifndef __CUDA_ARCH__
 static_assert(std::numeric_limits<real>::digits >= 64);
+#endif
 using reals = std::vector<real>;
 
 struct type {
@@ -44,7 +46,7 @@ struct type {
     const unsigned long rest = bits & (sign - 1);
     if (!is_float()) return static_cast<real>(rest) - static_cast<real>(bits & sign);
     const unsigned long leading = 1UL << (precision - 1);
-    const unsigned long steps = rest < leading ? 0 : rest / leading - 1;
+    const unsigned long steps = rest < leading ? 0 : (rest >> (precision - 1)) - 1;
     const real finite = std::ldexp(static_cast<real>(rest - steps * leading), lowest() + static_cast<int>(steps));
     const real magnitude = rest < sign - leading ? finite : rest == sign - leading ? HUGE_VALL : NAN;
     return (bits & sign) != 0 ? -magnitude : magnitude;

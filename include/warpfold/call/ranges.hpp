@@ -79,11 +79,14 @@ view view_of(const Range& range) {
   view made(first, count, location_of<Range>);
   // A matrix library's row or block may have data() and size() without being contiguous.
   if constexpr (shows_addresses<Range>) {
-    if (count > 1 && first != nullptr) {
+    if (count > 1 && count <= max_length && first != nullptr) {
       const auto place = [&](int64 index) { return &std::begin(range)[static_cast<std::ptrdiff_t>(index)] - first; };
       made.data = const_cast<void*>(static_cast<const void*>(first + place(0)));
       made.strides[0] = place(1) - place(0);
-      if (place(count - 1) - place(0) != (count - 1) * made.strides[0]) made.rank = 0;
+      for (int64 reach = 2; reach / 2 < count; reach *= 2) {
+        const int64 index = smaller_of(reach, count - 1);
+        if (place(index) - place(0) != index * made.strides[0]) made.rank = 0;
+      }
     }
   }
   return made;

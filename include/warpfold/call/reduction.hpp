@@ -63,7 +63,7 @@ template <class Reducer, class Result, bool Masked, bool SkipsNans, class... Inp
 struct reduction_of {
   using value = typename promotion<typename Inputs::type...>::type;
   using given = ops::operand<sizeof...(Inputs), uint8>;
-  using numbers = ops::apply<ops::is_number, ops::operand<0, choose<is_float<value>, value, float>>>;
+  using numbers = ops::apply<ops::is_number, ops::operand<0, value>>;
   using mask = choose<SkipsNans && is_float<value>, choose<Masked, ops::apply<ops::both, numbers, given>, numbers>,
                       choose<Masked, given, ops::everything>>;
   using work = ops::reduce<Reducer, Result, mask, promoted_operand<value, Inputs>...>;
@@ -91,7 +91,7 @@ template <class Usual, bool SkipsNans, class Out, class Asked, class First, clas
 class reduction_call {
   using reducer = choose<Asked::order == 1, ops::norm_1, choose<Asked::order == inf, ops::norm_inf, Usual>>;
   using value = typename promotion<value_of<First>, value_of<Second>...>::type;
-  using usual = typename reducer::template usual_result<value>;
+  using usual = ops::usual_result_of<reducer, value>;
   /// A result of an operand's type is of the caller's own type for it, such as __half.
   using spelled = choose<is_same<usual, value_of<First>>, std::remove_cv_t<element_of<First>>, usual>;
   using wanted = choose<std::is_void_v<typename Asked::result>, Out, typename Asked::result>;

@@ -51,8 +51,8 @@ template <class T, class... Rest>
 WARPFOLD_INLINE int non_finite_limb(T first, Rest... rest) {
   const auto spoils = [](T factor) { return is_nan(factor) || magnitude_bits(factor) == 0; };
   if ((spoils(first) || ... || spoils(rest))) return accumulator<T>::nan_count;
-  return (is_negative(first) != ... != is_negative(rest)) ? accumulator<T>::negative_infinity_count
-                                                          : accumulator<T>::positive_infinity_count;
+  const bool negative = ((bits_of(first) ^ ... ^ bits_of(rest)) & format<T>::sign) != 0;
+  return negative ? accumulator<T>::negative_infinity_count : accumulator<T>::positive_infinity_count;
 }
 
 /// Cuts terms into digits for a table whose row r has the weight of bit r × Spacing of an accumulator.

@@ -81,7 +81,8 @@ WARPFOLD_FUNCTION bounds operator*(const bounds& a, const bounds& b) {
 /// Says nothing unless the divisor is certainly positive.
 WARPFOLD_FUNCTION bounds operator/(const bounds& a, const bounds& b) {
   const double least = -b.negated_lower;
-  if (!(least > 0 && b.upper >= least)) return unbounded();
+  const bool positive = least > 0 && b.upper >= least;  // false for a NaN
+  if (!positive) return unbounded();
   const auto divided = [&](double bound) { return quotient_up(bound, bound < 0 ? b.upper : least); };
   return {divided(a.upper), divided(a.negated_lower)};
 }

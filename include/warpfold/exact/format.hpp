@@ -64,7 +64,7 @@ WARPFOLD_INLINE auto absolute(T x) {
   if constexpr (is_float<T>) {
     return copy_bits<T>(magnitude_bits(x));
   } else {
-    return x < 0 ? 0 - static_cast<uint64>(x) : static_cast<uint64>(x);
+    return int128{x} < 0 ? 0 - static_cast<uint64>(x) : static_cast<uint64>(x);
   }
 }
 

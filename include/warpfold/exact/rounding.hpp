@@ -57,9 +57,8 @@ WARPFOLD_INLINE Result convert(T x) {
   if constexpr (!is_float<Result>) {
     return x;
   } else if constexpr (!is_float<T>) {
-    const bool negative = static_cast<int128>(x) < 0;
-    return round_to<Result>(
-        leading_bits::of(negative ? 0 - static_cast<uint64>(x) : static_cast<uint64>(x), 0, false, negative));
+    static_assert(is_integer<T> || is_same<T, uint64>);
+    return round_to<Result>(leading_bits::of(absolute(x), 0, false, int128{x} < 0));
   } else if constexpr (is_same<Result, T>) {
     return is_nan(x) ? quiet_nan<T>() : x;
   } else {

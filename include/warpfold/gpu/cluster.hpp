@@ -35,14 +35,7 @@ class cluster {
     sync();
 #pragma unroll 1
     for (uint32 limb = threadIdx.x; limb < exact::accumulator<T>::size; limb += blockDim.x) {
-      int64 sum = own.limbs[limb];
-#if __CUDA_ARCH__ >= 900
-#pragma unroll
-      for (uint32 flip = 1; flip < tuning::cluster_blocks; ++flip) {
-        if (gridDim.x > 1) sum += ptx::load_from_peer(blockIdx.x ^ flip, &own.limbs[limb]);
-      }
-#endif
-      total.limbs[limb] = sum;
+      total.limbs[limb] = own.limbs[limb] + sum_in_peers(&own.limbs[limb]);
     }
     sync();  // a block's shared memory goes when it exits
   }
@@ -50,9 +43,21 @@ class cluster {
  private:
   static WARPFOLD_DEVICE void sync() {
 #if __CUDA_ARCH__ >= 900
-    if (gridDim.x > 1) return ptx::cluster_sync();
-#endif
+    gridDim.x > 1 ? ptx::cluster_sync() : __syncthreads();
+#else
     __syncthreads();
+#endif
+  }
+
+  static WARPFOLD_DEVICE int64 sum_in_peers([[maybe_unused]] const int64* word) {
+    int64 sum = 0;  // NOLINT(misc-const-correctness): it changes from sm_90
+#if __CUDA_ARCH__ >= 900
+#pragma unroll
+    for (uint32 flip = 1; flip < tuning::cluster_blocks; ++flip) {
+      if (gridDim.x > 1) sum += ptx::load_from_peer(blockIdx.x ^ flip, word);
+    }
+#endif
+    return sum;
   }
 
 #if __CUDA_ARCH__ >= 900

@@ -94,9 +94,8 @@ class exact_pass {
   template <class... Terms>
   static WARPFOLD_DEVICE void add_share(const arguments& args, uint32 share, int round, table& sum,
                                         type_list<Terms...> /*terms*/) {
-    constexpr int bytes = input_traits<Inputs>::bytes;
-    constexpr bool roomy = tuning::most_threads(sizeof(typename fold::state)) < max_threads;
-    constexpr int max_depth = roomy ? tuning::max_depth(bytes) : tuning::usual_depth(bytes);
+    constexpr int max_depth =
+        tuning::full_depth(tuning::most_threads(sizeof(typename fold::state)), input_traits<Inputs>::bytes);
     using piece = sweep<max_depth, Inputs>;
     constexpr int64 piece_rows = table::capacity / piece::width - max_threads / warp_size * max_depth;
     uint32 pieces = gridDim.x;

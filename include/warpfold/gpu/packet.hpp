@@ -19,7 +19,7 @@ struct alignas(Width * sizeof(typename Operand::type)) strip {
   using type = typename Operand::type;
   /// Narrow elements stay packed until they are used.
   using unit = choose<(sizeof(type) < 4), unsigned_of_size<smaller_of<int>(Width * sizeof(type), 4)>, type>;
-  static constexpr int per_unit = sizeof(unit) / sizeof(type);
+  static constexpr int per_unit = static_cast<int>(sizeof(unit)) / static_cast<int>(sizeof(type));
   unit units[Width / per_unit];
 
   WARPFOLD_INLINE type get(int index) const {

@@ -24,27 +24,12 @@ class reduce_loop {
     counted<state> total = first_pass(args, share);
     const bool decides = merge(args, grid, total);
     const bool publishes = decides && (!clustered || blockIdx.x == 0);
-    const ops::setting call{total.count, args.ddof};
-
-    int verdict = meeting::settled;
-    if (threadIdx.x == 0 && decides) {
-      const ops::outcome<result> outcome = ops::decide<result>(ending::estimate(total.state, call));
-      if (outcome.proved && publishes) publish(args, outcome);
-      if (!outcome.proved) verdict = 0;
-    }
+    const bool proved = threadIdx.x != 0 || !decides || try_finish(args, total, publishes);
     if constexpr (ending::fallback == ops::recourse::exact_pass) {
-      if (threadIdx.x == 0 && !clustered) {
-        decides ? grid.announce(verdict) : void(verdict = grid.await_verdict(0));
-        if (verdict == meeting::settled) grid.leave();
-      }
-      if (__syncthreads_or(verdict != meeting::settled ? 1 : 0) == 0) return;
-      exact_pass<Inputs, Reduction>::run(args, verdict, total.state, call);
+      go_on_exactly(args, grid, total, decides, proved);
     } else {
       if (threadIdx.x == 0 && !clustered) grid.leave();
-      if constexpr (ending::fallback == ops::recourse::own_sums) {
-        if (publishes && threadIdx.x < warp_size && __any_sync(all_lanes, verdict == 0) != 0)
-          round_own_sums(args, total);
-      }
+      if constexpr (ending::fallback == ops::recourse::own_sums) round_own_sums(args, total, publishes && !proved);
     }
   }
 
@@ -98,16 +83,45 @@ class reduce_loop {
 
   /// True in the blocks whose thread 0 then has the whole grid's state.
   static WARPFOLD_DEVICE bool merge(const arguments& args, const meeting& grid, counted<state>& total) {
-    auto& merged = nth<counts_kept ? 0 : 1>(total, total.state);
-    merge_warp(merged, warp_size);
-    if (args.scratch != nullptr) return grid.merge(merged);
-    cluster::merge(merged);
-    return true;
+    const auto across_grid = [&](auto& merged) {
+      merge_warp(merged, warp_size);
+      if (args.scratch != nullptr) return grid.merge(merged);
+      cluster::merge(merged);
+      return true;
+    };
+    if constexpr (counts_kept) {
+      return across_grid(total);
+    } else {
+      return across_grid(total.state);
+    }
   }
 
-  /// In warp 0, from lane 0's state.
-  static WARPFOLD_DEVICE void round_own_sums(const arguments& args, const counted<state>& total) {
+  static WARPFOLD_DEVICE bool try_finish(const arguments& args, const counted<state>& total, bool publishes) {
+    const ops::outcome<result> outcome = ops::decide<result>(ending::estimate(total.state, {total.count, args.ddof}));
+    if (outcome.proved && publishes) publish(args, outcome);
+    return outcome.proved;
+  }
+
+  /// Shares the verdict, which thread 0 of a deciding block has, and joins the exact pass if that is wanted.
+  static WARPFOLD_DEVICE void go_on_exactly(const arguments& args, const meeting& grid, const counted<state>& total,
+                                            bool decides, bool proved) {
+    int verdict = proved ? meeting::settled : 0;
+    if (threadIdx.x == 0 && args.scratch != nullptr) {
+      if (decides) {
+        grid.announce(verdict);
+      } else {
+        verdict = grid.await_verdict(0);
+      }
+      if (verdict == meeting::settled) grid.leave();
+    }
+    if (__syncthreads_or(verdict != meeting::settled ? 1 : 0) == 0) return;
+    exact_pass<Inputs, Reduction>::run(args, verdict, total.state, {total.count, args.ddof});
+  }
+
+  /// Warp 0 does it, if it is `wanted` in thread 0.
+  static WARPFOLD_DEVICE void round_own_sums(const arguments& args, const counted<state>& total, bool wanted) {
     __shared__ counted<state> shared;
+    if (threadIdx.x >= warp_size || !from_lane(wanted, 0)) return;
     if (threadIdx.x == 0) shared = total;
     __syncwarp();
     round_apart(args, shared);

@@ -61,7 +61,7 @@ class sweep<MaxDepth, type_list<Inputs...>> {
 #pragma unroll 1
     for (int64 row = first_row_; row < args_.layout.rows; row += row_step_) {
       const int rows = rows_from(row);
-      const int64 first = row * row_elements + lane() * (Aligned ? width : 1);
+      const int64 first = row * row_elements + int64{lane()} * (Aligned ? width : 1);
       const auto place_of = [&](int i) { return place<Aligned>{first + i * int64{row_elements}}; };
       packet<width, Inputs...> packets[Depth];
 #pragma unroll

@@ -20,6 +20,11 @@ inline constexpr int medium_threads = 512;
 /// A block of 1024 leaves each thread 64 registers, which a larger state than this would spill.
 WARPFOLD_INLINE constexpr int most_threads(int state_bytes) { return state_bytes <= 32 ? 1024 : medium_threads; }
 
+/// The rows that a warp of such a block takes, to keep as many bytes in flight on a multiprocessor.
+WARPFOLD_INLINE constexpr int full_depth(int threads, int bytes) {
+  return threads > medium_threads ? usual_depth(bytes) : max_depth(bytes);
+}
+
 // A cluster is this many small blocks. Eight would save 0.1 µs, but four fit on one multiprocessor,
 // which may be all that another stream leaves. A dot of 4096 takes 0.4 µs less than in one block, and
 // one of 16384 takes 0.8 µs less than in a grid.

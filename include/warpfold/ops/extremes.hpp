@@ -113,14 +113,21 @@ struct first_extremum {
 
   /// Position p is the index `first` + p × `gap`.
   WARPFOLD_INLINE state close(int64 first, int gap) const {
-    comparable value = best;
-    if constexpr (is_float<T>) value = exact::magnitude_bits(best) == 0 ? 0 : exact::convert<comparable>(best);
-    const state found{static_cast<typename order::bits>(order::key_of(value)) ^ order::sign,
-                      ~static_cast<uint64>(first + position * gap)};
+    const state found{static_cast<typename order::bits>(order::key_of(canonical(best))) ^ order::sign,
+                      ~static_cast<uint64>(first + int64{position} * gap)};
     return position < 0 ? state{} : found;
   }
 
  private:
+  /// One zero, and one NaN.
+  static WARPFOLD_INLINE comparable canonical(comparable x) {
+    if constexpr (is_float<T>) {
+      return exact::magnitude_bits(x) == 0 ? 0 : exact::convert<comparable>(x);
+    } else {
+      return x;
+    }
+  }
+
   static WARPFOLD_INLINE comparable compared(T x) {
     if constexpr (is_half<T>) {
       return exact::to_float(x);

@@ -213,8 +213,10 @@ struct argmax : locating<pick::greatest> {
 using reducers =
     type_list<sum, dot, mean, variance, deviation, norm_1, norm_2, norm_inf, cosine, min, max, argmin, argmax>;
 
+template <class Reducer, class T>
+using usual_result_of = typename Reducer::template usual_result<T>;
+
 template <class Reducer, class T, class Result>
-inline constexpr bool can_give =
-    is_same<Result, typename Reducer::template usual_result<T>> || Reducer::template gives<T, Result>;
+inline constexpr bool can_give = is_same<Result, usual_result_of<Reducer, T>> || Reducer::template gives<T, Result>;
 
 }  // namespace warpfold::ops

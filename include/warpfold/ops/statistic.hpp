@@ -50,16 +50,16 @@ struct statistic {
                                                          const Finish& finish) {
     const double special = sums[0].non_finite_sum();
     if (special != 0) return {exact::convert<Result>(non_finite_result(special))};
-    exact::number<Crew> numbers[terms::size];
-    for (int i = 0; i < known; ++i) numbers[i] = exact::number<Crew>::of(&workspace, sums[i]);
     if constexpr (terms::size > 1 && !Formula::centred) {
       if (known == 1) {
         state sharper = first_pass;
-        sharper.each[0] = exact::enclose_leading<Sum>(numbers[0].leading());
+        sharper.each[0] = exact::enclose_leading<Sum>(exact::number<Crew>::of(&workspace, sums[0]).leading());
         return finish(sharper);
       }
     }
     if (known < terms::size) return {{}, false};
+    exact::number<Crew> numbers[terms::size];
+    for (int i = 0; i < terms::size; ++i) numbers[i] = exact::number<Crew>::of(&workspace, sums[i]);
     return {from_numbers(numbers, call)};
   }
 
@@ -73,8 +73,7 @@ struct statistic {
     if constexpr (encloses) {
       return bound_formula(sums.each, call);
     } else {
-      state moved = sums;
-      if constexpr (Formula::centred && is_same<Sum, exact::integer_sum<int64>>) centre(moved, call.count);
+      const state moved = centred(sums, call.count);
       exact::headed_bounds enclosures[terms::size];
       for (int i = 0; i < terms::size; ++i) enclosures[i] = moved.each[i].enclosure();
       return bound_formula(enclosures, call);
@@ -82,13 +81,16 @@ struct statistic {
   }
 
   /// Turns Σx and Σx² into the sums for x − c, with c near the mean: Σ(x − c)² = Σx² − c (Σx + Σ(x − c)).
-  /// Two doubles would not hold what is left when squares of 126 bits cancel.
-  static WARPFOLD_INLINE void centre(state& sums, int64 count) {
-    const double mean = flatten(sums.each[0].enclosure()).upper / static_cast<double>(larger_of<int64>(count, 1));
-    const auto c = static_cast<int64>(larger_of(smaller_of(mean, 0x1p63 - 1024), -0x1p63));
-    const int128 sum = sums.each[0].to_int128();
-    sums.each[0].subtract_product(c, count);
-    sums.each[1].subtract_product(c, sum + sums.each[0].to_int128());
+  /// Only int64 needs it: two doubles would not hold what is left when squares of 126 bits cancel.
+  static WARPFOLD_INLINE state centred(state sums, [[maybe_unused]] int64 count) {
+    if constexpr (Formula::centred && is_same<Sum, exact::integer_sum<int64>>) {
+      const double mean = flatten(sums.each[0].enclosure()).upper / static_cast<double>(larger_of<int64>(count, 1));
+      const auto c = static_cast<int64>(larger_of(smaller_of(mean, 0x1p63 - 1024), -0x1p63));
+      const int128 sum = sums.each[0].to_int128();
+      sums.each[0].subtract_product(c, count);
+      sums.each[1].subtract_product(c, sum + sums.each[0].to_int128());
+    }
+    return sums;
   }
 
   template <class Bounds>
