@@ -64,6 +64,6 @@ double error_gauge::ulps(const void* result) const {
 
 call call_from_gxx(const operation& what, wf::stream on, bool queued) {
   return queued ? warpfold_call<true>(what, on) : warpfold_call<false>(what, on);
-}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): as in warpfold_call
+}
 
 }  // namespace bench

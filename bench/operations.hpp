@@ -88,35 +88,32 @@ void with_warpfold(const operation& what, const operands& x, const Use& use) {
   }
 }
 
-/// warpfold's call, with `Stream` before its operands. It is queued if `Queued`, and otherwise a reduction's
-/// `out` is in host memory.
-// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of what a std::function owns
-template <bool Queued, class... Stream>
-call warpfold_call(const operation& what, Stream... on) {
-  return support::with_type(what.of, [&](auto element) -> call {
-    using T = decltype(element);
-    if constexpr (wf::ops::subtract::accepts<T>) {
-      if (what.subtracts()) {
-        return [=](const operands& x) {
-          wf::subtract(on..., wf::strided(static_cast<const T*>(x.a), x.size, x.stride),
-                       wf::strided(static_cast<const T*>(x.b), x.size, x.stride),
-                       wf::span(static_cast<T*>(x.out), x.size));
-        };
-      }
+/// With `Stream` before its operands. It is queued if `Queued`, and otherwise a reduction's `out` is in host memory.
+template <bool Queued, class T, class... Stream>
+void call_warpfold(const operation& what, const operands& x, Stream... on) {
+  if constexpr (wf::ops::subtract::accepts<T>) {
+    if (what.subtracts()) {
+      return wf::subtract(on..., wf::strided(static_cast<const T*>(x.a), x.size, x.stride),
+                          wf::strided(static_cast<const T*>(x.b), x.size, x.stride),
+                          wf::span(static_cast<T*>(x.out), x.size));
     }
-    return [=](const operands& x) {
-      with_warpfold<T>(what, x, [&](const auto& reduce) {
-        auto* out = static_cast<decltype(reduce())*>(x.out);
-        if constexpr (Queued) {
-          reduce(on..., out, static_cast<wf::status*>(nullptr));
-        } else {
-          *out = reduce(on...);
-        }
-      });
-    };
+  }
+  with_warpfold<T>(what, x, [&](const auto& reduce) {
+    auto* out = static_cast<decltype(reduce())*>(x.out);
+    if constexpr (Queued) {
+      reduce(on..., out, static_cast<wf::status*>(nullptr));
+    } else {
+      *out = reduce(on...);
+    }
   });
 }
-// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
+
+template <bool Queued, class... Stream>
+call warpfold_call(const operation& what, Stream... on) {
+  const auto typed =
+      support::with_type(what.of, [](auto element) { return &call_warpfold<Queued, decltype(element), Stream...>; });
+  return [=](const operands& x) { typed(what, x, on...); };
+}
 
 }  // namespace WARPFOLD_ROUTE
 

@@ -205,8 +205,14 @@ WARPFOLD_DEVICE int64 load_from_peer(uint32 rank, const int64* from) {
 WARPFOLD_DEVICE void cluster_arrive() { asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory"); }
 WARPFOLD_DEVICE void cluster_wait() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
 
-/// A barrier across the cluster that also orders memory.
-WARPFOLD_DEVICE void cluster_sync() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
+/// A barrier across the cluster, after which peers see what a block wrote to its own shared memory. Ordering
+/// all memory would take half a microsecond more.
+WARPFOLD_DEVICE void cluster_sync() {
+  asm volatile(
+      "fence.release.sync_restrict::shared::cta.cluster; barrier.cluster.arrive.relaxed;"
+      "barrier.cluster.wait; fence.acquire.sync_restrict::shared::cluster.cluster;" ::
+          : "memory");
+}
 
 #endif
 

@@ -37,7 +37,7 @@ class cluster {
     for (uint32 limb = threadIdx.x; limb < exact::accumulator<T>::size; limb += blockDim.x) {
       total.limbs[limb] = own.limbs[limb] + sum_in_peers(&own.limbs[limb]);
     }
-    sync();  // a block's shared memory goes when it exits
+    sync();  // a block's shared memory goes when it exits; the loads from it have returned, as their sum is stored
   }
 
  private:
