@@ -194,7 +194,8 @@ class contests {
       wf::synchronize(arena_.stream);
       const std::vector<char> result = copy_of(mode == "host" ? arena_.mapped : first.out, sizeof(double));
       const auto error = gauge && entry.finishes ? std::optional(gauge->ulps(result.data())) : std::nullopt;
-      made.push_back({entry.name, timer(arena_, entry.call, first.size, mode == "graph"), error});
+      const std::function<double()> time_batch = timer(arena_, entry.call, first.size, mode == "graph");
+      made.push_back({entry.name, time_batch, error});
     }
     return made;
   }
