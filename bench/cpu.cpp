@@ -140,6 +140,7 @@ void contest(session& session, arrays& memory, const operation& what, const data
   const bool usual = data.values == values::normal && data.stride == 1;
   const call openblas = usual ? openblas_call(what) : nullptr;
   if (!session.wants(job) || (size < 1'000'000 && !openblas && !what.subtracts())) return;
+  if (data.values == values::far_mean && what.kind <= reduction::dot && !what.of.is_float()) return;  // it overflows
   const operands x = memory.get(what.subtracts());
   const auto gauge = error_gauge::covers(what, size) ? std::optional(error_gauge(what, x)) : std::nullopt;
   // Idle threads spin for a while, OpenBLAS's longest. Outlast the previous contestant's.
