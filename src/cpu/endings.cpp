@@ -60,10 +60,12 @@ class ending {
   static verdict from_exact_sums(int known, const exact_sum* sums, const any_state& first_pass,
                                  const ops::setting& call, void* result) {
     int64 workspace[exact::workspace_words(exact_sum::digit_limbs)];
+    if (known == Ending::terms::size)
+      return deliver({Ending::template from_all_sums<exact::solo>(sums, call, workspace)}, result);
+    if (known > 1) return {};
     const auto finish = [&](const State& state) { return try_estimate(state, call); };
-    return deliver(Ending::template from_exact_sums<exact::solo>(known, sums, copy_bits<State>(first_pass), call,
-                                                                 workspace, finish),
-                   result);
+    return deliver(
+        Ending::template from_first_sum<exact::solo>(sums[0], copy_bits<State>(first_pass), workspace, finish), result);
   }
 };
 

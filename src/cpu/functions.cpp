@@ -51,9 +51,11 @@ struct copies {
     };
     // The common gathers are worth their own vector loops.
     constexpr std::integral_constant<int64, 1> dense;
-    if (to_stride == 1 && from_stride == -1) return with_strides(dense, std::integral_constant<int64, -1>{});
-    if (to_stride == 1 && from_stride == 0) return with_strides(dense, std::integral_constant<int64, 0>{});
-    with_strides(to_stride, from_stride);
+    if (to_stride != 1) return with_strides(to_stride, from_stride);
+    if (from_stride == -1) return with_strides(dense, std::integral_constant<int64, -1>{});
+    if (from_stride == 0) return with_strides(dense, std::integral_constant<int64, 0>{});
+    if (from_stride == 2) return with_strides(dense, std::integral_constant<int64, 2>{});
+    with_strides(dense, from_stride);
   }
 
   static void select(void* to, const void* from, const uint8* mask, const void* filler, int64 count) {

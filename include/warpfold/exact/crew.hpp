@@ -25,7 +25,9 @@ struct warps {
   static WARPFOLD_INLINE uint32 ballot([[maybe_unused]] bool vote) {
     return WARPFOLD_DEVICE_OR_HOST(__ballot_sync(~0U, vote ? 1 : 0), 0);
   }
-  static WARPFOLD_INLINE void sync() { WARPFOLD_DEVICE_OR_HOST(ptx::sync_some<size>(), void()); }
+  static WARPFOLD_INLINE void sync() {
+    WARPFOLD_DEVICE_OR_HOST(Count == 1 ? __syncwarp() : ptx::sync_some<size>(), void());
+  }
 };
 #endif
 

@@ -61,8 +61,11 @@ class exact_pass {
     const bool decides = clustered || meeting::leads();
     for (int round = shared.round; round != meeting::settled; round = shared.round) {
       add_round(args, grid, round, shared);
-      const bool proved = decides && threadIdx.x < crew::size && decide(args, round, shared);
-      if (round + 1 == rounds) break;
+      if (rounds == 1 || round + 1 == rounds) {
+        if (decides && threadIdx.x < crew::size) round_all_sums(args, shared);
+        break;
+      }
+      const bool proved = decides && round == 0 && threadIdx.x < warp_size && try_first_sum(args, shared);
       if (threadIdx.x == 0) {
         shared.round = !decides ? grid.await_verdict(round + 1) : proved ? meeting::settled : round + 1;
         if (decides && !clustered) grid.announce(shared.round);
@@ -120,11 +123,19 @@ class exact_pass {
     });
   }
 
-  /// In the crew.
-  static WARPFOLD_DEVICE bool decide(const arguments& args, int round, memory& shared) {
+  /// In one warp. The others wait at a barrier meanwhile, and racecheck cannot follow a second one beside it.
+  static WARPFOLD_DEVICE bool try_first_sum(const arguments& args, memory& shared) {
     const auto finish = [&](const auto& state) { return ops::decide<result>(ending::estimate(state, shared.call)); };
-    const ops::outcome<result> outcome = ending::template from_exact_sums<crew>(
-        rounds == 1 ? 1 : round + 1, shared.sums, shared.first_pass, shared.call, shared.table.workspace, finish);
+    return deliver(args, ending::template from_first_sum<exact::warps<1>>(shared.sums[0], shared.first_pass,
+                                                                          shared.table.workspace, finish));
+  }
+
+  /// In the crew.
+  static WARPFOLD_DEVICE void round_all_sums(const arguments& args, memory& shared) {
+    deliver(args, {ending::template from_all_sums<crew>(shared.sums, shared.call, shared.table.workspace)});
+  }
+
+  static WARPFOLD_DEVICE bool deliver(const arguments& args, const ops::outcome<result>& outcome) {
     if (outcome.proved && threadIdx.x == 0 && (args.scratch != nullptr || blockIdx.x == 0)) publish(args, outcome);
     return outcome.proved;
   }

@@ -42,25 +42,30 @@ struct statistic {
     return from_numbers(numbers, call);
   }
 
-  /// From the first `known` exact sums. Short of all, it asks `finish(state)` whether they and the first
-  /// pass's other bounds are enough. So the cosine of orthogonal vectors sums only one term again.
+  /// From the first of several exact sums, if that is enough. It asks `finish(state)` with the first pass's bounds
+  /// on the others. So the cosine of orthogonal vectors sums only one term again.
   template <class Crew, class T, class Finish>
-  static WARPFOLD_INLINE outcome<Result> from_exact_sums(int known, const exact::accumulator<T>* sums,
-                                                         const state& first_pass, const setting& call, int64* workspace,
-                                                         const Finish& finish) {
-    const double special = sums[0].non_finite_sum();
-    if (special != 0) return {exact::convert<Result>(non_finite_result(special))};
-    if constexpr (terms::size > 1 && !Formula::centred) {
-      if (known == 1) {
-        state sharper = first_pass;
-        sharper.each[0] = exact::enclose_leading<Sum>(exact::number<Crew>::of(&workspace, sums[0]).leading());
-        return finish(sharper);
-      }
+  static WARPFOLD_INLINE outcome<Result> from_first_sum(const exact::accumulator<T>& sum,
+                                                        [[maybe_unused]] state first_pass,
+                                                        [[maybe_unused]] int64* workspace,
+                                                        [[maybe_unused]] const Finish& finish) {
+    if (sum.non_finite_sum() != 0) return {exact::quiet_nan<Result>()};
+    if constexpr (Formula::centred) {
+      return {{}, false};  // its first pass summed other terms
+    } else {
+      first_pass.each[0] = exact::enclose_leading<Sum>(exact::number<Crew>::of(&workspace, sum).leading());
+      return finish(first_pass);
     }
-    if (known < terms::size) return {{}, false};
+  }
+
+  template <class Crew, class T>
+  static WARPFOLD_INLINE Result from_all_sums(const exact::accumulator<T>* sums, const setting& call,
+                                              int64* workspace) {
+    const double special = sums[0].non_finite_sum();
+    if (special != 0) return exact::convert<Result>(non_finite_result(special));
     exact::number<Crew> numbers[terms::size];
     for (int i = 0; i < terms::size; ++i) numbers[i] = exact::number<Crew>::of(&workspace, sums[i]);
-    return {from_numbers(numbers, call)};
+    return from_numbers(numbers, call);
   }
 
  private:
