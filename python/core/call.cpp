@@ -84,8 +84,6 @@ nb::object python_call::prepare_result(dispatch::invocation& made, int item) con
     // The back end would write to pinned memory, later than its owner expects.
     if (made.where().on_gpu() && !arguments_.at[out].where.on_gpu())
       what_.refuse(what_.names[out] + " is in host memory; expected it on the GPU, with the operands");
-    if (!made.where().on_gpu() && arguments_.at[out].where.on_gpu())
-      what_.refuse(what_.names[out] + " is on a GPU; expected it in host memory, with the operands");
     if (arrays_ != &numpy() && kind_of(nb::handle(operands_[out]).type()).arrays == arrays_)
       arrays_->will_write(operands_[out]);
     return nb::borrow(operands_[out]);
@@ -98,7 +96,7 @@ nb::object python_call::prepare_result(dispatch::invocation& made, int item) con
   const int rank = result.outlet < 0 ? made.shape().rank() : 0;
   allocation fresh =
       arrays_->allocate(operands_[like_], {result.type, made.where(), is_short_index, rank, shape, strides});
-  made.place(item, fresh.data);
+  made.place(item, fresh.data, made.where());
   return std::move(fresh.array);
 }
 

@@ -66,12 +66,9 @@ class cupy_framework final : public framework {
     const nb::object shape = tuple_of(wanted.shape, wanted.rank);
     if (wanted.rank < 2) return ndarray_(shape, numpy_dtype(wanted.type));
     int64 bytes = size_of(wanted.type);
-    int64 strides[dispatch::max_axes];
-    for (int axis = 0; axis < wanted.rank; ++axis) {
-      bytes *= wanted.shape[axis];
-      strides[axis] = wanted.strides[axis] * size_of(wanted.type);
-    }
-    return ndarray_(shape, numpy_dtype(wanted.type), alloc_(bytes), tuple_of(strides, wanted.rank));
+    for (int axis = 0; axis < wanted.rank; ++axis) bytes *= wanted.shape[axis];
+    return ndarray_(shape, numpy_dtype(wanted.type), alloc_(bytes),
+                    tuple_of(wanted.strides_in_bytes().data(), wanted.rank));
   }
 
   nb::handle ndarray_;

@@ -3,6 +3,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <array>
 #include <forward_list>
 #include <vector>
 
@@ -45,6 +46,12 @@ struct blueprint {
   int rank;
   const int64* shape;
   const int64* strides;
+
+  [[nodiscard]] std::array<int64, dispatch::max_axes> strides_in_bytes() const {
+    std::array<int64, dispatch::max_axes> bytes;
+    for (int axis = 0; axis < rank; ++axis) bytes[axis] = strides[axis] * size_of(type);
+    return bytes;
+  }
 };
 
 struct allocation {

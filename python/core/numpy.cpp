@@ -47,10 +47,9 @@ class numpy_framework final : public framework {
   }
 
   [[nodiscard]] allocation allocate(nb::handle /*like*/, const blueprint& wanted) const override {
-    npy_intp strides[dispatch::max_axes];
-    for (int axis = 0; axis < wanted.rank; ++axis) strides[axis] = wanted.strides[axis] * size_of(wanted.type);
-    nb::object made = checked(PyArray_NewFromDescr(&PyArray_Type, as_descriptor(numpy_dtype(wanted.type).release()),
-                                                   wanted.rank, wanted.shape, strides, nullptr, 0, nullptr));
+    nb::object made =
+        checked(PyArray_NewFromDescr(&PyArray_Type, as_descriptor(numpy_dtype(wanted.type).release()), wanted.rank,
+                                     wanted.shape, wanted.strides_in_bytes().data(), nullptr, 0, nullptr));
     void* data = PyArray_DATA(as_array(made));
     return {std::move(made), data};
   }

@@ -102,8 +102,10 @@ location locate_slot(const description& what, const view* operands, int slot, st
 location common_location(const description& what, view* operands, std::optional<stream> on) {
   int deciding = -1;  // the first operand that is tied to one GPU, if any is
   for (int slot = 0; slot < what.slots(); ++slot) {
-    if (!what.parameters[slot].is_in_memory() || operands[slot].shape[0] == 0) continue;
     location& here = operands[slot].where;
+    // An empty array has no memory to ask about, so it counts only if its owner has said where it is.
+    if (!what.parameters[slot].is_in_memory() || (operands[slot].shape[0] == 0 && here.kind == memory::unknown))
+      continue;
     if (here.kind == memory::unknown) here = locate_slot(what, operands, slot, on);
     if (deciding < 0) deciding = slot;
     const location common = operands[deciding].where;
@@ -113,9 +115,7 @@ location common_location(const description& what, view* operands, std::optional<
     }
     if (common.kind == memory::managed) deciding = slot;
   }
-  // An empty array has no memory to ask about, but its owner may have said which GPU's stream the call is on.
-  const location first = operands[what.first_array].where;
-  if (deciding < 0) return first.on_gpu() ? first : location{};
+  if (deciding < 0) return {};
   if (on && !operands[deciding].where.on_gpu()) {
     refuse(what, what.parameters[deciding].name + " is in host memory; a call with a stream expects device memory");
   }

@@ -75,7 +75,7 @@ void perform(mode how, stream on, const char* name, const wf_operand* inputs, in
   bool comes_to_host = false;
   if (named.reduces()) {
     comes_to_host = how != mode::enqueue && place != nullptr && !gpu::locate(place, std::nullopt).on_gpu();
-    if (comes_to_host) made.outlet(0) = {};  // a kernel cannot write there
+    if (comes_to_host) made.outlet(0).has_out = false;  // a kernel cannot write there
     made.outlet(0).ddof = options.ddof;
     if (how == mode::enqueue) made.outlet(0).status = reinterpret_cast<status*>(options.outcome);
   }

@@ -145,13 +145,11 @@ void invocation::fill_outlet(int item, const argument* arguments) {
   if (one.out < 0) return;
   const argument& out = arguments[one.out];
   if (!out.is_single()) what_.refuse(what_.names[one.out] + " has shape " + shape_text(out) + "; expected one element");
-  place(item, out.data);
-  outlet(item).where = out.where;
+  place(item, out.data, out.where);
 }
 
-void invocation::place(int item, void* data) {
+void invocation::place(int item, void* data, call::location where) {
   const recipe::result& made = result(item);
-  const call::location where = where_.on_gpu() ? where_ : call::location{memory::host};
   if (made.outlet >= 0) {
     outlet(item).has_out = true;
     outlet(item).out = {data, 1};

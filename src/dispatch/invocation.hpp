@@ -14,14 +14,14 @@ class invocation {
   invocation(const formula& what, const argument* arguments, bool in_c_order = false);
 
   [[nodiscard]] const layout& shape() const { return shape_; }
-  /// Of the first operand that is known to be on a GPU; otherwise unknown.
+  /// Of the first operand that is known to be on a GPU; otherwise the host.
   [[nodiscard]] call::location where() const { return where_; }
   [[nodiscard]] const recipe::result& result(int item) const { return recipe_->results[item]; }
   /// A reduction's.
   [[nodiscard]] call::outlet& outlet(int item) { return outlets_.at[result(item).outlet]; }
 
-  /// New memory, where the operands are. An assignment needs it, as does a reduction that is queued or read again.
-  void place(int item, void* data);
+  /// Memory for a result. An assignment needs it, as does a reduction that is queued or read again.
+  void place(int item, void* data, call::location where);
 
   /// Whether only a call that waits can tell that every result exists.
   [[nodiscard]] bool may_fail() const;
@@ -43,7 +43,7 @@ class invocation {
   const formula& what_;
   const recipe* recipe_ = nullptr;
   layout shape_;
-  call::location where_;
+  call::location where_{call::location::memory::host};
   bool has_array_ = false;
   room<call::view, max_operands> slots_;
   room<call::outlet, max_sums> outlets_;

@@ -72,7 +72,8 @@ void fill_slots(const call::description& what, const call::checked_call& call, a
   }
   auto* outlets = reinterpret_cast<char*>(&args.operands[what.slots()]);
   for (int i = 0; i < what.reductions; ++i) {
-    const outlet to{call.outlets[i].out.data(), call.outlets[i].status, call.outlets[i].ddof};
+    const call::outlet& given = call.outlets[i];
+    const outlet to{given.has_out ? given.out.data() : nullptr, given.status, given.ddof};
     std::memcpy(outlets + i * sizeof(to), &to, sizeof(to));
   }
 }

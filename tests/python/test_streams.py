@@ -156,7 +156,7 @@ def test_mixed_devices_are_refused():
     with pytest.raises(ValueError, match="out is in host memory"):
         wf.sum(x, out=torch.zeros(()).pin_memory())
     for size in 0, 4:
-        with pytest.raises(ValueError, match="out is on a GPU"):
+        with pytest.raises(ValueError, match="out is in the memory of GPU"):
             wf.sum(torch.ones(size), out=x[0])
     with pytest.raises(TypeError, match="different frameworks"):
         wf.dot(x, cupy.ones(4))
