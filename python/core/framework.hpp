@@ -85,6 +85,8 @@ const framework* make_torch(nb::handle module);
 const framework* make_cupy(nb::handle module);
 /// From warpfold._jax.
 const framework* make_jax(nb::handle lending);
+/// As _core.pyi describes it.
+nb::object open_gate(uint64 address, int device, uint64 other);
 
 /// A reference that is never given back, so that nothing is left to release once the interpreter has gone.
 inline nb::handle kept(nb::object object) { return object.release(); }

@@ -1,5 +1,6 @@
 // JAX's arrays, as warpfold/_jax.py lends them.
 #include "dlpack.hpp"
+#include "gpu/gpu.hpp"
 
 namespace warpfold::python {
 namespace {
@@ -30,5 +31,14 @@ class jax_framework final : public framework {
 }  // namespace
 
 const framework* make_jax(nb::handle lending) { return new jax_framework(lending); }
+
+nb::object open_gate(uint64 address, int device, uint64 other) {
+  gpu::hold_back(copy_bits<CUstream_st*>(other), device);
+  // Without a deleter, JAX reads this only while it takes the capsule in.
+  thread_local int64 one = 1;
+  thread_local DLManagedTensor gate;
+  gate = {{copy_bits<void*>(address), {kDLCUDA, device}, 1, {kDLFloat, 32, 1}, &one, &one, 0}, nullptr, nullptr};
+  return checked(PyCapsule_New(&gate, "dltensor", nullptr));
+}
 
 }  // namespace warpfold::python

@@ -134,7 +134,7 @@ void define(nb::module_& module) {
   module.def("types_of", types_of);
   module.def("result_type", result_type, nb::arg("name"), nb::arg("inputs"), nb::arg("dtype").none());
 
-  module.def("hold_back", [](uint64 other, int device) { gpu::hold_back(copy_bits<CUstream_st*>(other), device); });
+  module.def("open_gate", open_gate);
 
   module.def("instruction_set", cpu::instruction_set);
   module.def("threads", omp_get_max_threads);

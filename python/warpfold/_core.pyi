@@ -34,8 +34,8 @@ def types_of(values: tuple[Any, ...], /) -> tuple[type, ...]: ...
 def result_type(name: str, inputs: Sequence[tuple[int, bool]], dtype: Any) -> str:
     """Each input is an element, and whether it is a Python number."""
 
-def hold_back(stream: int, device: int, /) -> None:
-    """Later work on a stream waits for what is now queued on its GPU's legacy default stream."""
+def open_gate(address: int, device: int, stream: int, /) -> Any:
+    """A DLPack capsule that borrows one float32. The stream waits for what is queued on the legacy default one."""
 
 def instruction_set() -> str: ...
 def threads() -> int: ...

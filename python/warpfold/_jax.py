@@ -50,18 +50,21 @@ def _maker(shape: tuple[int, ...], dtype: Any, device: Any, committed: bool) -> 
 
 
 class _Gate:
-    """An array that JAX takes in as it would another library's, and that is ready once the calls so far are done."""
+    """An array that JAX takes in as it would another library's, and that is ready once the calls so far are done.
+
+    The capsule is not JAX's own: JAX counts an array's capsules without a lock, and frees these on another thread.
+    """
 
     def __init__(self, device: Any) -> None:
         self._gpu = device.local_hardware_id
         self._array = _maker((1,), "float32", device, True)()
+        self._address = self._array.unsafe_buffer_pointer()
 
     def __dlpack_device__(self) -> Any:
         return self._array.__dlpack_device__()
 
-    def __dlpack__(self, *, stream: int | None = None, **options: Any) -> Any:
-        _core.hold_back(stream or _LEGACY_STREAM, self._gpu)
-        return self._array.__dlpack__(stream=stream, **options)
+    def __dlpack__(self, *, stream: int | None = None, **_options: Any) -> Any:
+        return _core.open_gate(self._address, self._gpu, stream or _LEGACY_STREAM)
 
 
 _gate_on = functools.cache(_Gate)

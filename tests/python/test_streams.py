@@ -101,6 +101,9 @@ def test_python_can_exit_with_jax_calls_queued(python):
     script = """if True:
         import jax, warpfold as wf
         x = jax.numpy.ones(1 << 28)
+        small = jax.numpy.ones(1 << 20)
+        for _ in range(20000):  # JAX frees what each took in on a thread of its own, while the next is made
+            wf.sum(small)
         totals = [wf.sum(x) for _ in range(200)]
         print("done")
     """
