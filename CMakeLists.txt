@@ -23,12 +23,15 @@ endif()
 include(cmake/dependencies.cmake)
 
 add_library(warpfold STATIC
+  src/call/arrangement.cpp
   src/call/checks.cpp
   src/call/description.cpp
   src/call/overlap.cpp
   src/call/pass.cpp
   src/call/run.cpp
   src/call/run_on_stream.cpp
+  src/call/run_shaped.cpp
+  src/call/shapes.cpp
   src/cpu/copies.cpp
   src/cpu/endings.cpp
   src/cpu/expression.cpp
@@ -36,11 +39,17 @@ add_library(warpfold STATIC
   src/cpu/functions.cpp
   src/cpu/program.cpp
   src/cpu/reduction.cpp
+  src/cpu/row_folds.cpp
+  src/cpu/row_norm.cpp
+  src/cpu/row_norm_loops.cpp
+  src/cpu/row_program.cpp
+  src/cpu/row_reduction.cpp
   src/cpu/threads.cpp
   src/dispatch/c_interface.cpp
   src/dispatch/conversion.cpp
   src/dispatch/formula.cpp
   src/dispatch/invocation.cpp
+  src/dispatch/invocation_with_axes.cpp
   src/dispatch/layout.cpp
   src/dispatch/operation.cpp
   src/dispatch/recipe.cpp)
@@ -51,9 +60,10 @@ target_compile_definitions(warpfold PRIVATE WARPFOLD_VERSION="${PROJECT_VERSION}
 target_link_libraries(warpfold PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 # Exactness rests on these. They come after a parent project's flags, and so override them.
 target_compile_options(warpfold PRIVATE -fno-fast-math -ffp-contract=off -frounding-math -fno-lto)
-set_source_files_properties(src/cpu/copies.cpp src/cpu/folds.cpp PROPERTIES COMPILE_OPTIONS "-O3;-Wno-psabi")
+set_source_files_properties(src/cpu/copies.cpp src/cpu/folds.cpp src/cpu/row_folds.cpp
+                            PROPERTIES COMPILE_OPTIONS "-O3;-Wno-psabi")
 # Element functions always round to nearest, with traps masked. Told so, the compiler turns their choices into vectors.
-set_source_files_properties(src/cpu/functions.cpp PROPERTIES
+set_source_files_properties(src/cpu/functions.cpp src/cpu/row_norm_loops.cpp PROPERTIES
                             COMPILE_OPTIONS "-O3;-Wno-psabi;-fno-rounding-math;-fno-trapping-math;-fno-math-errno")
 set_target_properties(warpfold PROPERTIES POSITION_INDEPENDENT_CODE ON INTERPROCEDURAL_OPTIMIZATION OFF)
 
@@ -74,9 +84,12 @@ if(WARPFOLD_HAS_CUDA)
     src/gpu/device.cpp
     src/gpu/kernel_cache.cpp
     src/gpu/launch.cpp
+    src/gpu/loaded_kernel.cpp
     src/gpu/nvrtc.cpp
+    src/gpu/row_launch.cpp
     src/gpu/runtime.cpp
     src/gpu/scratch_pool.cpp
+    src/gpu/temporary.cpp
     src/gpu/waiter.cpp
     device_headers.cpp)
   target_compile_definitions(warpfold PRIVATE WARPFOLD_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")

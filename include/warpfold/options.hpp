@@ -1,10 +1,11 @@
-// What may follow a reduction's other arguments, in any order.
+// What may follow a reduction's or a norm's other arguments, in any order.
 #pragma once
 
 #include <cstddef>
 #include <limits>
 #include <type_traits>
 
+#include "warpfold/call/axes.hpp"
 #include "warpfold/call/promotion.hpp"
 
 namespace warpfold {
@@ -26,6 +27,24 @@ struct mask_option : option {
 
 struct ddof_option : option {
   int64 value;
+};
+
+struct axis_option : option {
+  axis_list axes;
+};
+
+struct epsilon_option : option {
+  double value;
+};
+
+template <class Values>
+struct weight_option : option {
+  Values values;
+};
+
+template <class Values>
+struct bias_option : option {
+  Values values;
 };
 
 }  // namespace call
@@ -52,5 +71,33 @@ call::ddof_option ddof(Integer value) {
   // No count exceeds max_length, so every larger value means the same.
   return {{}, value > 0 && static_cast<uint64>(value) > max_length ? max_length : static_cast<int64>(value)};
 }
+
+// Argument-dependent lookup does not see into this namespace.
+namespace makers {
+
+/// The axes to reduce, or those along a norm's rows: 0 is the outermost, and −1 the innermost.
+template <class... Integers>
+call::axis_option axis(Integers... each) {
+  static_assert((std::is_integral_v<Integers> && ...), "warpfold: an axis is an integer");
+  call::axis_option made{};
+  (made.axes.add(static_cast<int64>(each)), ...);
+  return made;
+}
+
+// For rms_norm and layer_norm. A weight or a bias is any operand that broadcasts with x.
+
+inline call::epsilon_option eps(double value) { return {{}, value}; }
+
+template <class X>
+call::weight_option<call::expression_for<X>> weight(const X& x) {
+  return {{}, call::expression_of(x)};
+}
+
+template <class X>
+call::bias_option<call::expression_for<X>> bias(const X& x) {
+  return {{}, call::expression_of(x)};
+}
+
+}  // namespace makers
 
 }  // namespace warpfold

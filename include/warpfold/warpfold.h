@@ -74,6 +74,13 @@ typedef struct wf_options {
   int32_t* outcome;        /* device memory in which a queued reduction tells whether it has a result */
 } wf_options;
 
+/* For the calls whose names end in _along. */
+typedef struct wf_along {
+  int32_t count;             /* of the axes */
+  int32_t axes[WF_MAX_RANK]; /* 0 is the outermost, and -1 the innermost */
+  double eps;                /* of rms_norm and layer_norm */
+} wf_along;
+
 /* A cudaStream_t. Null is the legacy default stream. */
 typedef struct CUstream_st* wf_stream;
 
@@ -88,6 +95,14 @@ wf_status wf_run_after(wf_stream stream, const char* operation, const wf_operand
 /* Queues the work and returns at once, so a graph can capture it. The GPU must be able to write `out`. */
 wf_status wf_enqueue(wf_stream stream, const char* operation, const wf_operand* inputs, int count, wf_operand out,
                      const wf_options* options);
+
+/* The same three for a reduction along axes, whose `out` has the axes that are left, and for a norm. */
+wf_status wf_run_along(const char* operation, const wf_operand* inputs, int count, wf_operand out, wf_along along,
+                       const wf_options* options);
+wf_status wf_run_after_along(wf_stream stream, const char* operation, const wf_operand* inputs, int count,
+                             wf_operand out, wf_along along, const wf_options* options);
+wf_status wf_enqueue_along(wf_stream stream, const char* operation, const wf_operand* inputs, int count, wf_operand out,
+                           wf_along along, const wf_options* options);
 
 /* Why this thread's last call that failed did so. It lasts until the next that fails. */
 const char* wf_message(void);

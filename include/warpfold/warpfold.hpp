@@ -1,6 +1,6 @@
 // warpfold: exact reductions and element-wise kernels, with the same bits on every GPU and CPU.
 //
-// An operand is any range with data() and size(), or a strided view, in host or device memory.
+// An operand is any range with data() and size(), a strided view or a tensor, in host or device memory.
 //
 //   float d = wf::dot(a, b);           // runs where the data lives
 //   float e = wf::dot(stream, a, b);   // after the work on a stream
@@ -8,9 +8,12 @@
 //   double v = wf::var(x, wf::ddof(1), wf::where(mask), wf::as<double>);
 //   wf::assign(z, wf::gelu(x - y));    // an expression is one pass, with no temporary
 //   wf::fuse(stream, wf::store(r, r - alpha * q), wf::dot_of(r, r).into(rho));
+//   wf::mean(wf::matrix(p, rows, columns), means, wf::axis(1));
 #pragma once
 
 #include "warpfold/call/function.hpp"
+#include "warpfold/call/matrix.hpp"
+#include "warpfold/call/norm.hpp"
 #include "warpfold/call/reduction.hpp"
 #include "warpfold/device.hpp"
 #include "warpfold/error.hpp"
@@ -18,6 +21,7 @@
 #include "warpfold/options.hpp"
 #include "warpfold/span.hpp"
 #include "warpfold/stream.hpp"
+#include "warpfold/tensor.hpp"
 
 namespace warpfold {
 inline namespace WARPFOLD_ROUTE {
@@ -83,6 +87,26 @@ inline constexpr call::unary_item<ops::min, true> nanmin_of{};
 inline constexpr call::unary_item<ops::max, true> nanmax_of{};
 inline constexpr call::unary_item<ops::argmin, true> nanargmin_of{};
 inline constexpr call::unary_item<ops::argmax, true> nanargmax_of{};
+
+// Norms: f(x, options...) is an expression, f(x, out, options...) runs it, and f(stream, x, out, options...) queues it.
+// Their rows lie along the last axis, unless wf::axis says otherwise. A row's bits never depend on the other rows.
+
+/// x / √(mean(x²) + eps) × weight + bias
+inline constexpr call::norm_function<ops::rms_norm> rms_norm{};
+/// (x − mean(x)) / √(var(x) + eps) × weight + bias
+inline constexpr call::norm_function<ops::layer_norm> layer_norm{};
+/// x / norm(x), with wf::ord<1> or the usual 2.
+inline constexpr call::norm_function<ops::normalize> normalize{};
+inline constexpr call::norm_function<ops::softmax> softmax{};
+inline constexpr call::norm_function<ops::log_softmax> log_softmax{};
+
+// Matrices: the last argument is `out`, and the first may be a stream.
+
+/// The exact dot of each row of a with the vector b.
+inline constexpr call::matrix_function<call::matvec_item, 3> matvec{};
+/// out[i][j] = a[i] × b[j]
+inline constexpr call::matrix_function<call::outer_item, 3> outer{};
+inline constexpr call::matrix_function<call::transpose_item, 2> transpose{};
 
 /// out = value, which is an expression, a range or a number.
 inline constexpr call::assignment assign{};

@@ -74,7 +74,7 @@ void python_call::adopt(const framework& arrays, int index) {
 
 /// Whether a result is made afterwards, from its bits.
 bool python_call::comes_as_bits(const dispatch::invocation& made, int item) const {
-  if (made.result(item).outlet < 0) return false;
+  if (made.has_array_result(item)) return false;
   return wants_numbers_ || (arrays_ == &numpy() && what_.step_of_item(item).out < 0);
 }
 
@@ -91,9 +91,8 @@ nb::object python_call::prepare_result(dispatch::invocation& made, int item) con
   if (result.slot < 0 && comes_as_bits(made, item)) return {};
   int64 shape[dispatch::max_axes];
   int64 strides[dispatch::max_axes];
-  if (result.outlet < 0) made.shape().describe(shape, strides);
+  const int rank = made.describe(item, shape, strides);
   const bool is_short_index = what_.step_of_item(item).what->locates && made.shape().count() <= INT32_MAX;
-  const int rank = result.outlet < 0 ? made.shape().rank() : 0;
   allocation fresh =
       arrays_->allocate(operands_[like_], {result.type, made.where(), is_short_index, rank, shape, strides});
   made.place(item, fresh.data, made.where());
@@ -113,8 +112,9 @@ void python_call::launch(dispatch::invocation& made, bool has_bits) const {
   has_bits || (made.may_fail() && !gpu::is_captured(on, where)) ? made.run_after(on) : made.enqueue(on);
 }
 
-void python_call::run(nb::object* results, int64 ddof) {
-  dispatch::invocation made(what_, arguments_.at, arrays_->allocates_in_c_order);
+void python_call::run(nb::object* results, int64 ddof, const dispatch::row_settings* along) {
+  if (wants_numbers_ && what_.has_axes) what_.refuse<dispatch::type_error>("item=True is for a reduction without an axis");
+  dispatch::invocation made(what_, arguments_.at, arrays_->allocates_in_c_order, along);
   if (ddof != 0) made.outlet(0).ddof = ddof;
   const auto items = static_cast<int>(what_.items.size());
   bool has_bits = false;
@@ -126,7 +126,7 @@ void python_call::run(nb::object* results, int64 ddof) {
   for (int item = 0; item < items; ++item) {
     if (comes_as_bits(made, item)) {
       results[item] = (wants_numbers_ ? python_number : numpy_scalar)(made.result(item).type, made.outlet(item).bits);
-    } else if (arrays_ == &numpy() && made.shape().rank() == 0 && what_.step_of_item(item).out < 0) {
+    } else if (arrays_ == &numpy() && what_.step_of_item(item).out < 0 && numpy_rank(results[item]) == 0) {
       results[item] = results[item][nb::tuple()];  // a scalar, as from a ufunc
     }
   }

@@ -16,8 +16,8 @@ class python_call {
   /// If there is one, the call is its to make.
   [[nodiscard]] nb::handle interceptor() const { return interceptor_; }
 
-  /// Writes a result for each item. `ddof` is for a call of one reduction.
-  void run(nb::object* results, int64 ddof = 0);
+  /// Writes a result for each item. The others are for a call of one operation.
+  void run(nb::object* results, int64 ddof = 0, const dispatch::row_settings* along = nullptr);
 
  private:
   void read(int index);

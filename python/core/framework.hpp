@@ -76,6 +76,7 @@ class framework {
 const framework& numpy();
 /// Whether it is exactly an ndarray, aligned and in this machine's byte order, or a NumPy scalar.
 bool is_numpy(nb::handle object);
+int numpy_rank(nb::handle array);
 nb::object numpy_dtype(element type);
 /// None for a dtype that has no element, or is byte-swapped.
 element numpy_element(nb::handle dtype);

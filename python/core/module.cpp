@@ -25,31 +25,59 @@ PyObject* const* items_of(const nb::tuple& items, std::size_t expected) {
   return PySequence_Fast_ITEMS(items.ptr());
 }
 
-int64 ddof_of(nb::handle given) {
-  if (PyIndex_Check(given.ptr()) == 0) throw dispatch::type_error("warpfold: ddof must be an integer");
+int64 integer_of(nb::handle given, const char* rule) {
+  if (PyIndex_Check(given.ptr()) == 0) throw dispatch::type_error(std::string("warpfold: ") + rule);
   const int64 value = PyNumber_AsSsize_t(given.ptr(), nullptr);  // it saturates
   if (PyErr_Occurred() != nullptr) throw nb::python_error();
   return value;
 }
 
+int64 ddof_of(nb::handle given) { return integer_of(given, "ddof must be an integer"); }
+
 nb::object own(const char* name) { return nb::module_::import_("warpfold._core").attr(name); }
 
+call::axis_list axes_of(nb::handle given) {
+  if (given.is_none()) return call::axis_list::all();
+  call::axis_list made;
+  if (PyTuple_Check(given.ptr()) == 0 && PyList_Check(given.ptr()) == 0) {
+    made.add(integer_of(given, "axis must be an integer, or a tuple of them"));
+  } else {
+    for (const nb::handle axis : given) made.add(integer_of(axis, "axis must be an integer, or a tuple of them"));
+  }
+  return made;
+}
+
+bool truth_of(nb::handle given) { return static_cast<bool>(nb::bool_(given)); }
+
+double epsilon_of(nb::handle given) {
+  const double value = PyFloat_AsDouble(given.ptr());
+  if (PyErr_Occurred() != nullptr) throw nb::python_error();
+  return value;
+}
+
 nb::object apply(const nb::tuple& settings, const nb::tuple& operands) {
-  PyObject* const* setting = items_of(settings, 4);
+  const bool takes_axes = settings.size() == 6;
+  PyObject* const* setting = items_of(settings, takes_axes ? 6 : 4);
   const dispatch::operation& named = dispatch::find_operation(nb::cast<std::string_view>(nb::handle(setting[0])));
-  PyObject* const* given = items_of(operands, named.arity + 2);
+  const bool has_axes = takes_axes && (setting[4] != Py_None || !named.reduces() || truth_of(setting[5]));
+  PyObject* const* given = items_of(operands, named.arity + (named.takes_epsilon ? 4 : 2));
   PyObject* present[5];
   PyObject** end = std::copy_n(given, named.arity, present);
-  const bool has_mask = given[named.arity] != Py_None;
-  const bool has_out = given[named.arity + 1] != Py_None;
-  if (has_mask) *end++ = given[named.arity];
-  *end = given[named.arity + 1];
+  given += named.arity;
+  const auto take = [&] {
+    const bool is_there = *given != Py_None;
+    if (is_there) *end++ = *given;
+    ++given;
+    return is_there;
+  };
+  const dispatch::extras extras{named.takes_epsilon && take(), named.takes_epsilon && take(), take(), take(), has_axes};
 
-  python_call call(formula_for(named, has_mask, has_out, element_named(setting[1])), present,
-                   static_cast<bool>(nb::bool_(nb::handle(setting[3]))));
+  python_call call(formula_for(named, extras, element_named(setting[1])), present, truth_of(setting[3]));
   if (call.interceptor()) return call.interceptor()(own("apply"), settings, operands);
+  dispatch::row_settings along;
+  if (has_axes) along = {axes_of(setting[4]), truth_of(setting[5]), named.takes_epsilon ? epsilon_of(setting[2]) : 0};
   nb::object result;
-  call.run(&result, named.takes_ddof ? ddof_of(setting[2]) : 0);
+  call.run(&result, named.takes_ddof ? ddof_of(setting[2]) : 0, &along);
   return result;
 }
 
@@ -74,15 +102,17 @@ nb::object types_of(const nb::tuple& values) {
   return types;
 }
 
-using step_fields = std::tuple<std::string, std::vector<int>, int, int, int, nb::handle>;
+using step_fields = std::tuple<std::string, std::vector<int>, int, int, int, nb::handle, nb::tuple>;
 
 const formula* make_formula(std::string title, std::vector<std::string> names, const std::vector<step_fields>& fields,
                             std::vector<int> items, std::vector<std::pair<int, int>> apart) {
   std::vector<dispatch::step> steps;
-  for (const auto& [name, inputs, mask, dtype, out, ddof] : fields) {
+  for (const auto& [name, inputs, mask, dtype, out, ddof, along] : fields) {
     dispatch::step& made = steps.emplace_back(
-        dispatch::step{&dispatch::find_operation(name), {}, mask, static_cast<element>(dtype), out, ddof_of(ddof)});
-    for (int i = 0; i < made.what->arity; ++i) made.inputs[i] = inputs.at(i);
+        dispatch::step{&dispatch::find_operation(name), {-1, -1, -1, -1}, mask, static_cast<element>(dtype), out, ddof_of(ddof)});
+    for (std::size_t i = 0; i < inputs.size(); ++i) made.inputs.at(i) = inputs[i];
+    made.has_axes = along.size() > 0;
+    if (made.has_axes) made.along = {axes_of(along[0]), truth_of(along[1])};
   }
   return new formula(std::move(title), std::move(names), std::move(steps), std::move(items), std::move(apart));
 }
@@ -90,7 +120,7 @@ const formula* make_formula(std::string title, std::vector<std::string> names, c
 /// Each input is an element, and whether it is a number rather than an array.
 const char* result_type(std::string_view name, const std::vector<std::pair<int, bool>>& inputs, nb::handle dtype) {
   using role = dispatch::form::role;
-  const formula& what = formula_for(dispatch::find_operation(name), false, false, element_named(dtype));
+  const formula& what = formula_for(dispatch::find_operation(name), {}, element_named(dtype));
   std::vector<dispatch::form> forms(what.arguments());
   for (int i = 0; i < what.arguments(); ++i)
     forms[i] = {inputs.at(i).second ? role::number : role::array, static_cast<element>(inputs.at(i).first), 0};
@@ -104,6 +134,11 @@ void define_tables(nb::module_& module) {
   nb::dict operations;
   for (const dispatch::operation& one : dispatch::operations())
     operations[one.name.c_str()] = nb::make_tuple(one.arity, one.reduces(), one.takes_ddof);
+  nb::dict norms;
+  for (const dispatch::operation& one : dispatch::operations()) {
+    if (one.kind == dispatch::operation::role::norm) norms[one.name.c_str()] = one.usual_epsilon;
+  }
+  module.attr("norms") = norms;
   module.attr("operations") = operations;
   module.attr("version") = wf_version();
 }

@@ -83,6 +83,8 @@ const framework& numpy() {
   return one;
 }
 
+int numpy_rank(nb::handle array) { return PyArray_NDIM(as_array(array)); }
+
 bool is_numpy(nb::handle object) {
   if (PyArray_CheckExact(object.ptr())) return PyArray_ISBEHAVED_RO(as_array(object));
   return PyArray_IsScalar(object.ptr(), Generic);

@@ -27,16 +27,19 @@ from ._conditions import (
 from ._core import CudaError
 from ._elementary import erf, exp, gelu, leaky_relu, log, relu, sigmoid, silu, swish, tanh
 from ._fuse import fuse
+from ._matrices import matvec, outer, transpose
 from ._nan_reductions import nanargmax, nanargmin, nanmax, nanmean, nanmin, nanstd, nansum, nanvar
+from ._norms import layer_norm, log_softmax, normalize, rms_norm, softmax
 from ._reductions import argmax, argmin, cosine, dot, max, mean, min, norm, std, sum, var
 
 # fmt: off
 __all__ = [
-    "CudaError", "abs", "add", "argmax", "argmin", "assign", "cast", "cosine", "divide", "dot", "equal", "erf",
-    "exp", "fma", "fuse", "gelu", "greater", "greater_equal", "isnan", "leaky_relu", "less", "less_equal", "log",
-    "logical_and", "logical_not", "logical_or", "max", "maximum", "mean", "min", "minimum", "multiply", "nanargmax",
-    "nanargmin", "nanmax", "nanmean", "nanmin", "nanstd", "nansum", "nanvar", "negate", "norm", "not_equal", "relu",
-    "sigmoid", "silu", "sqrt", "std", "subtract", "sum", "swish", "tanh", "var", "where",
+    "CudaError", "abs", "add", "argmax", "argmin", "assign", "cast", "cosine", "divide", "dot", "equal", "erf", "exp",
+    "fma", "fuse", "gelu", "greater", "greater_equal", "isnan", "layer_norm", "leaky_relu", "less", "less_equal",
+    "log", "log_softmax", "logical_and", "logical_not", "logical_or", "matvec", "max", "maximum", "mean", "min",
+    "minimum", "multiply", "nanargmax", "nanargmin", "nanmax", "nanmean", "nanmin", "nanstd", "nansum", "nanvar",
+    "negate", "norm", "normalize", "not_equal", "outer", "relu", "rms_norm", "sigmoid", "silu", "softmax", "sqrt",
+    "std", "subtract", "sum", "swish", "tanh", "transpose", "var", "where",
 ]
 # fmt: on
 

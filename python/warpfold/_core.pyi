@@ -7,6 +7,8 @@ elements: list[str]
 """The element types' names. An element is an index here, and 0 is none."""
 operations: dict[str, tuple[int, bool, bool]]
 """Each one's arity, whether it reduces, and whether it takes a ddof."""
+norms: dict[str, float]
+"""Each one's usual epsilon, or 0 if it takes no epsilon, weight and bias."""
 version: str
 
 class CudaError(RuntimeError): ...
@@ -14,18 +16,22 @@ class CudaError(RuntimeError): ...
 @final
 class Formula: ...
 
-def apply(settings: tuple[str, Any, int, bool], operands: tuple[Any, ...], /) -> Any:
-    """Runs one operation. The settings are its name, dtype, ddof and item; the operands its inputs, where and out."""
+def apply(settings: tuple[Any, ...], operands: tuple[Any, ...], /) -> Any:
+    """Runs one operation.
+
+    The settings are its name, dtype, ddof or eps, and item; then axis and keepdims, if it takes those. The operands are
+    its inputs; weight and bias, if it takes those; where and out.
+    """
 
 def formula(
     title: str,
     names: Sequence[str],
-    steps: Sequence[tuple[str, Sequence[int], int, int, int, int]],
+    steps: Sequence[tuple[str, Sequence[int], int, int, int, int, tuple[Any, ...]]],
     items: Sequence[int],
     apart: Sequence[tuple[int, int]],
     /,
 ) -> Formula:
-    """A step is a name, inputs, a mask, an element, an out and a ddof. The formula is never freed."""
+    """A step is a name, inputs, a mask, an element, an out, a ddof, and any axis and keepdims. It is never freed."""
 
 def run(settings: tuple[Formula, bool], operands: tuple[Any, ...], /) -> tuple[Any, ...]:
     """Gives a result for each item. The second setting asks for reductions as Python numbers."""

@@ -17,7 +17,11 @@ def _values(labelled: Any) -> Any:
 
 def intercept(entry: Entry, settings: Any, operands: tuple[Any, ...]) -> Any:
     labelled = [x for x in operands if isinstance(x, pd.Series | pd.DataFrame)]
+    plain = tuple(_values(x) if isinstance(x, pd.Series | pd.DataFrame) else x for x in operands)
     model = max(labelled, key=lambda x: x.ndim)
+    # These two move labels to other axes.
+    if settings[0] in ("outer", "transpose"):
+        return entry(settings, plain)
     for other in labelled:
         if not all(a.equals(b) for a, b in zip(reversed(model.axes), reversed(other.axes), strict=False)):
             raise ValueError("warpfold: the operands have different labels; align them, or pass their to_numpy()")
@@ -25,10 +29,12 @@ def intercept(entry: Entry, settings: Any, operands: tuple[Any, ...]) -> Any:
     def relabelled(result: Any) -> Any:
         if not isinstance(result, np.ndarray) or result.shape != model.shape or any(result is x for x in operands):
             return result
+        if result.ndim < max(map(np.ndim, plain)):  # what a reduction has left
+            return result
         if model.ndim == 2:
             return pd.DataFrame(result, index=model.index, columns=model.columns, copy=False)
         name = model.name if len({x.name for x in labelled}) == 1 else None
         return pd.Series(result, index=model.index, name=name, copy=False)
 
-    answer = entry(settings, tuple(_values(x) if isinstance(x, pd.Series | pd.DataFrame) else x for x in operands))
+    answer = entry(settings, plain)
     return tuple(map(relabelled, answer)) if isinstance(answer, tuple) else relabelled(answer)

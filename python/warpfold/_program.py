@@ -54,6 +54,7 @@ def _make_formula(trace: Trace, leaves: list[Leaf], steps: list[Step], items: li
             0 if x.dtype is None else element_of(x.dtype),
             number(x.out),
             x.ddof,
+            x.along,
         )
         for x in steps
     )

@@ -46,17 +46,25 @@ class Trace:
         return Number(self, len(self.pool) - 1, "a computed number")
 
     def record(
-        self, name: str, *inputs: Any, where: Any = None, out: Any = None, dtype: DType = None, ddof: int = 0
+        self,
+        name: str,
+        *inputs: Any,
+        where: Any = None,
+        out: Any = None,
+        dtype: DType = None,
+        ddof: int = 0,
+        along: tuple[Any, ...] = (),
     ) -> "Traced":
-        values = [self.adopt(x) for x in inputs]
+        """`along` is the axis and keepdims, if it has those. A norm's inputs after the first may be None."""
+        values = [None if x is None and i > 0 and name in _core.norms else self.adopt(x) for i, x in enumerate(inputs)]
         mask = None if where is None else self.adopt(where)
         if out is None:
-            return Step(self, name, values, mask, dtype, ddof)
+            return Step(self, name, values, mask, dtype, ddof, along)
         if not isinstance(self.adopt(out), Argument):
             self.refuse("only an array that is an argument can be written; for another value, write t = t + u")
         if name != "assign" and not _core.operations[name][1]:
-            return self.record("assign", Step(self, name, values, mask, dtype), out=out)
-        self.stores.append(Step(self, name, values, mask, dtype, ddof, out))
+            return self.record("assign", Step(self, name, values, mask, dtype, 0, along, out if along else None), out=out)
+        self.stores.append(Step(self, name, values, mask, dtype, ddof, along, out))
         written: Traced = out
         return written
 
@@ -171,16 +179,18 @@ class Step(Traced):
         self,
         trace: Trace,
         name: str,
-        inputs: list[Traced],
+        inputs: list[Traced | None],
         mask: Traced | None = None,
         dtype: DType = None,
         ddof: int = 0,
+        along: tuple[Any, ...] = (),
         out: Argument | None = None,
     ) -> None:
         super().__init__(trace)
         self.name, self.inputs, self.mask, self.dtype, self.ddof, self.out = name, inputs, mask, dtype, ddof, out
+        self.along = along
         self.reduces = _core.operations[name][1]
-        self.parts = inputs if mask is None else [*inputs, mask]
+        self.parts = [x for x in (*inputs, mask) if x is not None]
         now = len(trace.stores)
         self.reads: set[tuple[int, int]] = {(x.place, now) for x in self.parts if isinstance(x, Argument)}
         """The arguments that it reads when it runs, each with the epoch whose values it means."""
@@ -195,8 +205,19 @@ class Step(Traced):
 
 def intercept(entry: Entry, settings: Any, operands: tuple[Any, ...]) -> Traced:
     trace = next(x.trace for x in operands if isinstance(x, Traced))
-    name, dtype, ddof, item = settings
+    name, dtype, number, item, axis, keepdims = settings if len(settings) == 6 else (*settings, None, False)
     if item:
         trace.refuse("item=True has no number to give yet; write @warpfold.fuse(item=True)")
     *inputs, where, out = operands
-    return trace.record(name, *inputs, where=where, out=out, dtype=dtype, ddof=operator.index(ddof))
+    if name in ("outer", "transpose"):
+        trace.refuse(f"{name} changes its operands' axes; pass views that have those axes, such as a[:, None] or a.T")
+    if name == "matvec":
+        name, axis = "dot", -1
+    if isinstance(axis, Traced):
+        trace.refuse("axis is an argument, which may change from call to call; expected a constant")
+    along = (tuple(axis) if isinstance(axis, list) else axis, bool(keepdims))
+    if name in _core.norms:
+        epsilon = [number.item() if isinstance(number, np.generic) else number] if _core.norms[name] else []
+        return trace.record(name, *inputs, *epsilon, out=out, dtype=dtype, along=along)
+    ddof = operator.index(number)
+    return trace.record(name, *inputs, where=where, out=out, dtype=dtype, ddof=ddof, along=along if axis is not None or keepdims else ())

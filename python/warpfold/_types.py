@@ -9,6 +9,9 @@ Operand: TypeAlias = Any
 Array: TypeAlias = Any
 """An array or scalar of the operands' kind, on their device."""
 
+Axis: TypeAlias = int | tuple[int, ...] | None
+"""One axis or several, as NumPy numbers them. None means all."""
+
 DType: TypeAlias = Any
 """A dtype of NumPy or PyTorch, a scalar type, or a name such as "bfloat16"."""
 

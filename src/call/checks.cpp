@@ -44,7 +44,7 @@ int64 length_of(const description& what, const parameter& parameter, const view&
 }
 
 void check_stride(const description& what, const parameter& parameter, view& operand) {
-  if (operand.shape[0] == 1) operand.strides[0] = 1;
+  if (operand.rank == 1 && operand.shape[0] == 1) operand.strides[0] = 1;
   if (operand.is_contiguous()) return;
   const byte_range bytes(operand, parameter.type->size);
   if (bytes.begin <= 0 || bytes.end > std::numeric_limits<int64>::max()) {
@@ -66,12 +66,7 @@ int64 check_operands(const description& what, view* operands) {
       refuse(what, first.name + " has " + std::to_string(count) + " elements but " + parameter.name + " has " +
                        std::to_string(length) + "; expected equal lengths");
     }
-    if (!parameter.is_array() && length != 1) {
-      refuse(what, parameter.name + " has " + std::to_string(length) + " elements; expected a scalar");
-    }
-    if (length == 0) continue;
-    check_pointer(what, [&] { return parameter.name; }, operands[slot].data, parameter.type->size);
-    check_stride(what, parameter, operands[slot]);
+    check_memory(what, parameter, operands[slot]);
   }
   return count;
 }
@@ -99,6 +94,64 @@ location locate_slot(const description& what, const view* operands, int slot, st
   return gpu::locate(operands[slot].data, on);
 }
 
+/// Checks a pointer through which a reduction will write `size` bytes. A GPU's memory ties the call to it.
+void check_destination(const description& what, int item, const char* part, const view& place, int size, location& call,
+                       std::optional<stream> on) {
+  const auto name = [&] { return outlet_name(what, item, part); };
+  check_pointer(what, name, place.data, size);
+  const location where = place.where.kind != memory::unknown ? place.where : gpu::locate(place.data, on);
+  if (call.kind == memory::unknown && !on) call = where;
+  if (!on && !call.on_gpu()) {
+    if (where.kind == memory::device)
+      refuse(what, name() + " is in " + place_name(where) + "; expected host memory, with the operands");
+    return;
+  }
+  if (where.kind == memory::host || on_different_gpus(where, call)) {
+    refuse(what, name() + " is in " + place_name(where) +
+                     "; expected the operands' GPU, managed memory or pinned host memory");
+  }
+  if (where.kind == memory::device) call = where;
+}
+
+void check_outlet(const description& what, int index, checked_call& call, std::optional<stream> on) {
+  const item& one = what.items[index];
+  const outlet& to = call.outlets[one.outlet];
+  check_ddof(what, to);
+  if (call.count == 0 && one.needs_elements) {
+    refuse(what, what.parameters[what.first_array].name + " is empty; expected at least one element");
+  }
+  if (!to.has_out) return;
+  if (to.out.size() != 1) {
+    refuse(what, outlet_name(what, index, "out") + " has " + std::to_string(to.out.size()) + " elements; expected 1");
+  }
+  check_destination(what, index, "out", {to.out.data(), 1, to.where}, one.root.type->size, call.where, on);
+  check_status(what, index, to, call.where, on);
+}
+
+}  // namespace
+
+void refuse(const description& what, const std::string& reason) {
+  throw std::invalid_argument("warpfold::" + what.name + ": " + reason);
+}
+
+std::string outlet_name(const description& what, int item, const char* part) {
+  return (what.size() > 1 ? "item " + std::to_string(item + 1) + "'s " : "") + part;
+}
+
+std::string shape_text(const int64* shape, int rank) {
+  std::string text;
+  for (int axis = 0; axis < rank; ++axis) text += (axis > 0 ? ", " : "") + std::to_string(shape[axis]);
+  return "(" + text + (rank == 1 ? ",)" : ")");
+}
+
+void check_memory(const description& what, const parameter& parameter, view& operand) {
+  if (!parameter.is_array() && operand.shape[0] != 1)
+    refuse(what, parameter.name + " has " + std::to_string(operand.shape[0]) + " elements; expected a scalar");
+  if (operand.shape[0] == 0) return;
+  check_pointer(what, [&] { return parameter.name; }, operand.data, parameter.type->size);
+  check_stride(what, parameter, operand);
+}
+
 location common_location(const description& what, view* operands, std::optional<stream> on) {
   int deciding = -1;  // the first operand that is tied to one GPU, if any is
   for (int slot = 0; slot < what.slots(); ++slot) {
@@ -122,49 +175,12 @@ location common_location(const description& what, view* operands, std::optional<
   return operands[deciding].where;
 }
 
-/// Checks a pointer through which a reduction will write `size` bytes. A GPU's memory ties the call to it.
-void check_destination(const description& what, int item, const char* part, const view& place, int size, location& call,
-                       std::optional<stream> on) {
-  const auto name = [&] { return outlet_name(what, item, part); };
-  check_pointer(what, name, place.data, size);
-  const location where = place.where.kind != memory::unknown ? place.where : gpu::locate(place.data, on);
-  if (call.kind == memory::unknown && !on) call = where;
-  if (!on && !call.on_gpu()) {
-    if (where.kind == memory::device)
-      refuse(what, name() + " is in " + place_name(where) + "; expected host memory, with the operands");
-    return;
-  }
-  if (where.kind == memory::host || on_different_gpus(where, call)) {
-    refuse(what, name() + " is in " + place_name(where) +
-                     "; expected the operands' GPU, managed memory or pinned host memory");
-  }
-  if (where.kind == memory::device) call = where;
-}
-
-void check_outlet(const description& what, int index, checked_call& call, std::optional<stream> on) {
-  const item& one = what.items[index];
-  const outlet& to = call.outlets[one.outlet];
+void check_ddof(const description& what, const outlet& to) {
   if (to.ddof < -max_length) refuse(what, "ddof is " + std::to_string(to.ddof) + "; expected at least -2^46");
-  if (call.count == 0 && one.needs_elements) {
-    refuse(what, what.parameters[what.first_array].name + " is empty; expected at least one element");
-  }
-  if (!to.has_out) return;
-  if (to.out.size() != 1) {
-    refuse(what, outlet_name(what, index, "out") + " has " + std::to_string(to.out.size()) + " elements; expected 1");
-  }
-  check_destination(what, index, "out", {to.out.data(), 1, to.where}, one.root.type->size, call.where, on);
-  if (to.status != nullptr)
-    check_destination(what, index, "status", {to.status, 1, {}}, sizeof(status), call.where, on);
 }
 
-}  // namespace
-
-void refuse(const description& what, const std::string& reason) {
-  throw std::invalid_argument("warpfold::" + what.name + ": " + reason);
-}
-
-std::string outlet_name(const description& what, int item, const char* part) {
-  return (what.size() > 1 ? "item " + std::to_string(item + 1) + "'s " : "") + part;
+void check_status(const description& what, int item, const outlet& to, location& call, std::optional<stream> on) {
+  if (to.status != nullptr) check_destination(what, item, "status", {to.status, 1, {}}, sizeof(status), call, on);
 }
 
 checked_call check(const description& what, view* operands, outlet* outlets, std::optional<stream> on) {
@@ -183,7 +199,7 @@ void check_outcomes(const description& what, const outcomes& found) {
     const status outcome = what.items[i].reduces() ? found.each[what.items[i].outlet] : status::ok;
     if (outcome == status::empty) {
       const std::string name = what.size() > 1 ? "item " + std::to_string(i + 1) : "x";
-      refuse(what, "no element of " + name + " is kept; expected at least one");
+      refuse(what, "no element of " + (what.items[i].axes < 0 ? name : "a row of " + name) + " is kept; expected at least one");
     }
     if (outcome == status::overflow) {
       throw std::overflow_error("warpfold::" + what.name + ": " + (what.size() > 1 ? "" : "the ") +

@@ -23,6 +23,18 @@ struct checked_call {
 /// be on the GPU. It may reverse all the arrays, if their order does not matter.
 checked_call check(const description& what, view* operands, outlet* outlets, std::optional<stream> on);
 
+// The parts of that which a call on arrays with axes needs too.
+
+/// Of an array or a scalar, unless it is empty: its pointer and its strides.
+void check_memory(const description& what, const parameter& parameter, view& operand);
+location common_location(const description& what, view* operands, std::optional<stream> on);
+void check_ddof(const description& what, const outlet& to);
+/// A GPU's memory ties the call to it.
+void check_status(const description& what, int item, const outlet& to, location& call, std::optional<stream> on);
+
+/// As Python prints it. The outermost axis comes first.
+std::string shape_text(const int64* shape, int rank);
+
 /// By outlet.
 struct outcomes {
   status each[max_sums];

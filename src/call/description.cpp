@@ -44,30 +44,68 @@ uint32 enter_slots(description& what, const node& root, const std::string& prefi
   return found;
 }
 
+uint32 slots_in(const node& root) {
+  uint32 found = 0;
+  each_node(root, [&](const node& one) { found |= slots_of(one) > 0 ? uint32{1} << one.slot : 0; });
+  return found;
+}
+
+/// One norm may be named several times in a store, with the same slots.
+void enter_norms(const description& what, item& one) {
+  each_node(one.root, [&](const node& norm) {
+    if (norm.kind != role::normalised || norm.arguments[2].slot == one.axes) return;
+    if (one.axes >= 0 || one.root.kind != role::store)
+      refuse(what, norm.operation + " is inside a reduction, or meets another norm; store it in a call of its own first");
+    one.axes = norm.arguments[2].slot;
+    one.epsilon = norm.arguments[1].slot;
+    one.row_reads = slots_in(norm.arguments[0]);
+    one.value_size = norm.arguments[0].type->size;
+  });
+}
+
+template <class Reducer, class T>
+void enter_reducer(item& one, const node& reduce) {
+  using usual = ops::usual_result_of<Reducer, T>;
+  const bool is_masked = reduce.arguments[0].kind != role::everything;
+  one.sums = Reducer::sums;
+  one.needs_elements = Reducer::needs_elements;
+  one.reads_twice = Reducer::template ending<T, usual>::fallback == ops::recourse::exact_pass;
+  one.borrows_sum = one.reads_twice && ops::borrows_sum<Reducer>;
+  one.lends_sum = one.reads_twice && ops::lends_sum<Reducer>;
+  one.ordered = Reducer::template fold<T, usual>::ordered;
+  one.may_fail = Reducer::needs_elements ? is_masked : is_same<usual, int64>;
+  if constexpr (is_float<T>) one.limbs = one.reads_twice ? exact::accumulator<T>::size : 0;
+  // Only a result of eight bytes changes the fold.
+  const int state = reduce.type->size == 8 ? sizeof(typename Reducer::template fold<T, double>::state)
+                                           : sizeof(typename Reducer::template fold<T, float>::state);
+  one.state_bytes = is_masked && Reducer::counts ? std::max(state, 8) + 8 : state;
+}
+
 void enter_item(description& what, item& one, const std::string& prefix) {
-  const std::vector<node>& arguments = one.root.arguments;
+  const bool is_along = one.root.kind == role::along;
+  const node& work = is_along ? one.root.arguments[1] : one.root;
   int mentions = 0;
-  for (auto value = arguments.begin() + 1; value != arguments.end(); ++value) {
+  for (auto value = work.arguments.begin() + 1; value != work.arguments.end(); ++value) {
     one.reads |= enter_slots(what, *value, prefix, mentions);
   }
-  if (one.root.kind == role::store) {
-    one.target = arguments[0].slot;
-    what.parameters[one.target] = {role::operand, arguments[0].type, prefix + "out", arguments[0].jumps};
-    return;
+  enter_norms(what, one);
+  if (one.root.kind != role::reduce) {
+    const node& target = one.root.arguments[0];
+    one.target = target.slot;
+    what.parameters[one.target] = {role::operand, target.type, prefix + "out", target.jumps};
   }
-  one.reads |= enter_slots(what, arguments[0], prefix, mentions);
+  if (one.root.kind == role::store) return;
+  one.reads |= enter_slots(what, work.arguments[0], prefix, mentions);
   one.outlet = what.reductions++;
-  with_operation(ops::reducers{}, one.root.operation, arguments[1].type, [&](auto operation, auto value) {
-    using reducer = decltype(operation);
-    using usual = ops::usual_result_of<reducer, decltype(value)>;
-    one.sums = reducer::sums;
-    one.needs_elements = reducer::needs_elements;
-    one.reads_twice = reducer::template ending<decltype(value), usual>::fallback == ops::recourse::exact_pass;
-    one.borrows_sum = one.reads_twice && ops::borrows_sum<reducer>;
-    one.lends_sum = one.reads_twice && ops::lends_sum<reducer>;
-    what.ordered |= reducer::template fold<decltype(value), usual>::ordered;
+  with_operation(ops::reducers{}, work.operation, work.arguments[1].type, [&](auto operation, auto value) {
+    enter_reducer<decltype(operation), decltype(value)>(one, work);
     return true;
   });
+  what.ordered |= one.ordered;
+  if (!is_along) return;
+  one.row_reads = one.reads;
+  one.reads |= enter_slots(what, one.root.arguments[2], prefix, mentions);
+  one.axes = one.root.arguments[2].slot;
 }
 
 }  // namespace
@@ -102,6 +140,12 @@ description::description(std::string title, std::vector<node> roots, const std::
     if (parameters[slot].is_array()) first_array = slot;
   }
   if (first_array < 0) refuse(*this, "the call has no array to tell its length");
+}
+
+int description::widest_of(uint32 slots) const {
+  int widest = 1;
+  each_bit(slots, [&](int slot) { widest = std::max(widest, parameters[slot].is_array() ? parameters[slot].type->size : 1); });
+  return widest;
 }
 
 void describer::push(role kind, const dtype& type, const char* operation, int slot, int arity,

@@ -51,33 +51,9 @@ bool is_nested(const view& array) {
       const int64 shorter = std::abs(array.strides[other]);
       if (other != axis && shorter <= step) reach += (array.shape[other] - 1) * shorter;
     }
-    if (step <= reach) return false;
+    if (step <= reach && array.shape[axis] > 1) return false;
   }
   return true;
-}
-
-/// The slots whose array is the one that a store writes.
-uint32 aliases_of(const description& what, const view* operands, int target) {
-  const parameter& written = what.parameters[target];
-  const view& out = operands[target];
-  if (!is_nested(out)) {
-    refuse(what, written.name + (out.rank == 1 ? " has stride 0" : " overlaps itself") +
-                     "; expected a place for each element");
-  }
-  uint32 found = 0;
-  for (int slot = 0; slot < what.slots(); ++slot) {
-    const parameter& other = what.parameters[slot];
-    const view& in = operands[slot];
-    if (!other.is_in_memory()) continue;
-    if (other.is_array() && other.type->size == written.type->size && in.is_same_as(out)) {
-      found |= uint32{1} << slot;
-    } else if (shares(in, other.type->size, out, written.type->size)) {
-      refuse(what, written.name + (other.is_array() ? " partly overlaps " + other.name +
-                                                          "; expected the same array or a separate one"
-                                                    : " holds " + other.name + "; expected a scalar apart from it"));
-    }
-  }
-  return found;
 }
 
 /// A result or a status.
@@ -128,6 +104,29 @@ void check_results(const description& what, const view* operands, const outlet* 
 }
 
 }  // namespace
+
+uint32 aliases_of(const description& what, const view* operands, int target) {
+  const parameter& written = what.parameters[target];
+  const view& out = operands[target];
+  if (!is_nested(out)) {
+    refuse(what, written.name + (out.rank == 1 ? " has stride 0" : " overlaps itself") +
+                     "; expected a place for each element");
+  }
+  uint32 found = 0;
+  for (int slot = 0; slot < what.slots(); ++slot) {
+    const parameter& other = what.parameters[slot];
+    const view& in = operands[slot];
+    if (!other.is_in_memory() || in.shape[0] == 0) continue;
+    if (other.is_array() && other.type->size == written.type->size && in.is_same_as(out)) {
+      found |= uint32{1} << slot;
+    } else if (shares(in, other.type->size, out, written.type->size)) {
+      refuse(what, written.name + (other.is_array() ? " partly overlaps " + other.name +
+                                                          "; expected the same array or a separate one"
+                                                    : " holds " + other.name + "; expected a scalar apart from it"));
+    }
+  }
+  return found;
+}
 
 hazards check_overlap(const description& what, const view* operands, const outlet* outlets, int64 count) {
   hazards found{};

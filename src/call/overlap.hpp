@@ -30,6 +30,9 @@ struct hazards {
   uint16 awaits[max_items];      ///< those whose results it reads
 };
 
+/// The slots whose array is the one that an item writes. It refuses any other overlap with that.
+uint32 aliases_of(const description& what, const view* operands, int target);
+
 /// Refuses any overlap that a pass would not get right.
 hazards check_overlap(const description& what, const view* operands, const outlet* outlets, int64 count);
 

@@ -15,8 +15,8 @@ template <class Ending, class State, class Result>
 class ending {
  public:
   static ending_loops loops(bool reads_doubles) {
-    if constexpr (Ending::fallback == ops::recourse::exact_pass) return {finish, from_exact_sums, reads_doubles};
-    return {finish, nullptr, reads_doubles};
+    if constexpr (Ending::fallback == ops::recourse::exact_pass) return {finish, finish_rows, from_exact_sums, reads_doubles};
+    return {finish, finish_rows, nullptr, reads_doubles};
   }
 
  private:
@@ -28,8 +28,10 @@ class ending {
     return {made.proved, made.status};
   }
 
-  static estimate bound(State state, ops::setting call) {
-    const rounding_scope scope(rounding::up);
+  static constexpr bool rounds = Ending::fallback != ops::recourse::none;
+
+  /// The caller has set rounding up.
+  __attribute__((noinline)) static estimate bound(State state, ops::setting call) {
     rounding_scope::pin(state);
     rounding_scope::pin(call);
     estimate made = Ending::estimate(state, call);
@@ -37,15 +39,35 @@ class ending {
     return made;
   }
 
+  __attribute__((noinline)) static outcome decide(estimate made) {
+    static const bool trusted = !rounds || can_round_up();
+    rounding_scope::pin(made);
+    return trusted ? ops::decide<Result>(made) : outcome{{}, false};
+  }
+
   static outcome try_estimate(const State& state, const ops::setting& call) {
-    if constexpr (Ending::fallback == ops::recourse::none) {
-      return Ending::estimate(state, call);
+    if constexpr (rounds) {
+      const auto upwards = [&] {
+        const rounding_scope scope(rounding::up);
+        return bound(state, call);
+      };
+      return decide(upwards());
     } else {
-      static const bool trusted = can_round_up();
-      if (!trusted) return {{}, false};
-      estimate made = bound(state, call);
-      rounding_scope::pin(made);
-      return ops::decide<Result>(made);
+      return Ending::estimate(state, call);
+    }
+  }
+
+  /// A change of rounding takes longer than a short row, so rows share them.
+  static void finish_rows(const ending_loops::rows& all) {
+    constexpr int together = 64;
+    estimate made[together];
+    for (int first = 0; first < all.count; first += together) {
+      const int end = smaller_of(all.count, first + together);
+      {
+        const rounding_scope scope(rounding::up);
+        for (int i = first; i < end; ++i) made[i - first] = bound(copy_bits<State>(all.states[i]), {all.kept[i], all.ddof});
+      }
+      for (int i = first; i < end; ++i) all.verdicts[i] = deliver(decide(made[i - first]), all.results + i * all.step);
     }
   }
 

@@ -119,7 +119,20 @@ struct ending_loops {
     warpfold::status status;
   };
 
+  /// Several rows, whose results are `step` bytes apart.
+  struct rows {
+    const any_state* states;
+    const int64* kept;
+    int64 ddof;
+    int count;
+    char* results;
+    int64 step;
+    verdict* verdicts;
+  };
+
   verdict (*finish)(const any_state& state, const ops::setting& call, void* result);
+  /// From their estimates alone.
+  void (*finish_rows)(const rows& all);
   /// Null unless there is an exact pass.
   verdict (*from_exact_sums)(int known, const exact_sum* sums, const any_state& first_pass, const ops::setting& call,
                              void* result);

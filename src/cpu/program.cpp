@@ -204,6 +204,13 @@ status program::finish(const call::checked_call& call, int item, totals& all) co
   return verdict.status;
 }
 
+void program::store(const call::checked_call& call, int64 first) const {
+  const int64 size = block_size(call, {0, 1});
+  const workspace own(*this, call, {0, 1}, size);
+  for (const int64 end = first + call.count; first < end; first += size)
+    stores_[0].value.store(stores_[0].target, own.frame, first, std::min(size, end - first));
+}
+
 /// A second pass is quicker here than an exact sum, so no pass has a keeper.
 call::outcomes program::run(const call::checked_call& call) const {
   const rounding_scope scope(rounding::nearest);

@@ -16,8 +16,11 @@ class program {
 
   [[nodiscard]] call::outcomes run(const call::checked_call& call) const;
 
+  /// For a program of one store: the call's count of elements from `first`, on this thread.
+  void store(const call::checked_call& call, int64 first) const;
+
  private:
-  struct store {
+  struct assignment {
     expression target;
     expression value;
   };
@@ -44,7 +47,7 @@ class program {
 
   const call::description& what_;
   std::vector<reduction> reductions_;  ///< by outlet
-  std::vector<store> stores_;
+  std::vector<assignment> stores_;
   std::vector<int> places_;  ///< of each item, in one of those two
 
   int invariants_ = 0;

@@ -16,12 +16,12 @@ int team_size(int64 bytes);
 
 /// On each of up to `threads` threads, with rounding to nearest, calls `work(each_piece)` once.
 /// That calls `each_piece(use)`, which calls `use(begin, end)` for the pieces that fall to the thread.
+/// Each starts at a multiple of `alignment`. The usual one keeps it as well aligned as the first.
 template <class Work>
-void share_out(int threads, int64 count, int64 bytes, const Work& work) {
+void share_out(int threads, int64 count, int64 bytes, const Work& work, int64 alignment = 64) {
   std::atomic<int64> dealt{0};
 #pragma omp parallel num_threads(threads)
   {
-    constexpr int64 alignment = 64;  // elements: every piece starts as well aligned as the first
     const int64 team = omp_get_num_threads();
     const int64 pieces = bytes < tuning::dealt_from_bytes ? team : std::max(team, bytes / tuning::piece_bytes);
     const int64 size = divide_up(count, alignment * pieces) * alignment;
@@ -32,6 +32,21 @@ void share_out(int threads, int64 count, int64 bytes, const Work& work) {
       }
     });
   }
+}
+
+/// Calls `use(begin, end)` for ranges that cover `count` things, on as many threads as `bytes` are worth.
+template <class Use>
+void each_range(int64 count, int64 bytes, const Use& use) {
+  const auto threads = static_cast<int>(std::min<int64>(team_size(bytes), count));
+  if (threads <= 1) return use(0, count);
+  share_out(threads, count, bytes, [&](const auto& each_piece) { each_piece(use); }, 1);
+}
+
+template <class Use>
+void each_index(int64 count, int64 bytes, const Use& use) {
+  each_range(count, bytes, [&](int64 begin, int64 end) {
+    for (int64 index = begin; index < end; ++index) use(index);
+  });
 }
 
 }  // namespace warpfold::cpu

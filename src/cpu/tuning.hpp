@@ -45,4 +45,17 @@ inline constexpr int64 rough_float16_products = 1 << 21;
 /// The exact pass peels 41 bits off a block at a time. After this many rounds, scalar code is quicker.
 inline constexpr int max_peels = 8;
 
+// Rows are folded side by side if they are short or lie across the memory, and there are enough for a vector.
+inline constexpr int64 short_row_bytes = 512;
+inline constexpr int64 least_side_by_side = 2;
+/// Their sums then start afresh after this many elements.
+inline constexpr int64 lines_at_once = 4096;
+
+/// A norm takes short rows in groups, which stay in the L1 cache.
+inline constexpr int64 norm_group_bytes = 16 << 10;
+
+// A transposed store's tile, and its length along the target's rows.
+inline constexpr int64 tile_elements = 8192;
+inline constexpr int64 tile_length = 64;
+
 }  // namespace warpfold::cpu::tuning

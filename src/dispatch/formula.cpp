@@ -10,21 +10,24 @@ namespace {
 
 using role = operation::role;
 
-std::unique_ptr<formula> make_formula(const operation& what, bool has_mask, bool has_out, element dtype) {
+std::unique_ptr<formula> make_formula(const operation& what, extras given, element dtype) {
   using texts = std::vector<std::string>;
   texts names = what.arity == 1        ? texts{"x"}
                 : what.arity == 2      ? texts{"a", "b"}
                 : what.conditions == 0 ? texts{"a", "b", "c"}
                                        : texts{"condition", "a", "b"};
-  const int mask = has_mask ? what.arity : -1;
-  if (has_mask) names.emplace_back("where");
-  const int out = has_out ? static_cast<int>(names.size()) : -1;
-  if (has_out) names.emplace_back("out");
+  const auto add = [&](bool wanted, const char* name) {
+    if (wanted) names.emplace_back(name);
+    return wanted ? static_cast<int>(names.size()) - 1 : -1;
+  };
+  const std::array inputs{0, what.arity > 1 ? 1 : add(given.weight, "weight"), what.arity > 2 ? 2 : add(given.bias, "bias"), -1};
+  const int mask = add(given.mask, "where");
+  const int out = add(given.out, "out");
 
   const auto first = static_cast<int>(names.size());
   const bool is_item = what.reduces() || what.kind == role::assign;
-  std::vector<step> steps{{&what, {0, 1, 2}, mask, dtype, is_item ? out : -1}};
-  if (!is_item) steps.push_back({&find_operation("assign"), {first}, -1, element::none, out});
+  std::vector<step> steps{{&what, inputs, mask, dtype, is_item || what.kind == role::norm ? out : -1, 0, given.axes}};
+  if (!is_item) steps.push_back({&find_operation("assign"), {first, -1, -1, -1}, -1, element::none, out});
   return std::make_unique<formula>(what.name, names, steps, std::vector{is_item ? first : first + 1});
 }
 
@@ -44,9 +47,12 @@ formula::formula(std::string name, std::vector<std::string> argument_names, std:
   for (int i = 0; i < arguments(); ++i) reach.push_back(argument_set{1} << i);
   for (const step& one : steps) {
     if (one.mask >= 0 && !one.what->reduces()) refuse("only a reduction takes where");
+    if (one.has_axes && !one.what->reduces() && one.what->kind != role::norm) refuse("only a reduction or a norm takes axes");
     argument_set found = 0;
-    for (int i = 0; i < one.what->arity && !one.what->reduces(); ++i) found |= reach.at(one.inputs.at(i));
+    const int inputs = one.what->reduces() ? 0 : one.what->kind == role::norm ? 4 : one.what->arity;
+    for (int i = 0; i < inputs; ++i) found |= one.inputs.at(i) < 0 ? 0 : reach.at(one.inputs.at(i));
     reach.push_back(found);
+    has_axes |= one.has_axes || one.what->matrix != operation::matrix_form::none;
   }
   for (const int item : items) {
     const step& one = step_of(item);
@@ -54,6 +60,8 @@ formula::formula(std::string name, std::vector<std::string> argument_names, std:
     if (one.mask >= 0) walked |= reach.at(one.mask);
     if (one.out >= 0) (one.what->reduces() ? written : targets) |= reach.at(one.out);
     ordered |= one.what->locates;
+    if (has_axes && one.what->reduces() && !one.has_axes)
+      refuse(one.what->name + " has no axis, but another operation has; expected it in a call of its own");
   }
   walked |= targets;
   written |= targets;
@@ -72,13 +80,16 @@ const recipe& formula::recipe_for(const form* forms) const {
   return *made;
 }
 
-const formula& formula_for(const operation& what, bool has_mask, bool has_out, element dtype) {
-  using variants = std::atomic<const formula*>[2][2][call::element_count];
+const formula& formula_for(const operation& what, extras given, element dtype) {
+  given.axes |= what.kind == role::norm || what.matrix == operation::matrix_form::matvec;
+  int variant = 0;
+  for (const bool has : {given.weight, given.bias, given.mask, given.out, given.axes}) variant = 2 * variant + (has ? 1 : 0);
+  using variants = std::atomic<const formula*>[32][call::element_count];
   static auto* const all = new variants[operations().size()]{};
-  std::atomic<const formula*>& entry = all[what.index][has_mask ? 1 : 0][has_out ? 1 : 0][static_cast<int>(dtype)];
+  std::atomic<const formula*>& entry = all[what.index][variant][static_cast<int>(dtype)];
   const formula* kept = entry.load(std::memory_order_acquire);
   if (kept != nullptr) return *kept;
-  auto made = make_formula(what, has_mask, has_out, dtype);
+  auto made = make_formula(what, given, dtype);
   return entry.compare_exchange_strong(kept, made.get()) ? *made.release() : *kept;
 }
 

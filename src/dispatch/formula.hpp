@@ -7,17 +7,27 @@
 #include <utility>
 
 #include "dispatch/argument.hpp"
+#include "warpfold/call/axes.hpp"
 
 namespace warpfold::dispatch {
+
+/// What a reduction along axes or a norm is told. No kernel depends on it.
+struct row_settings {
+  call::axis_list axes = call::axis_list::last();
+  bool keeps_axes = false;
+  double epsilon = 0;
+};
 
 /// Values are numbered: the arguments, and then each step's result. −1 is none.
 struct step {
   const operation* what;
-  std::array<int, 3> inputs;
+  std::array<int, 4> inputs;  ///< past its operation's arity: a norm's weight, bias and epsilon, or else none
   int mask = -1;
   element dtype = element::none;
-  int out = -1;  ///< the argument that receives a reduction or an assignment; with none, the result is new
+  int out = -1;  ///< the argument that receives a reduction, a norm or an assignment; with none, the result is new
   int64 ddof = 0;
+  bool has_axes = false;
+  row_settings along = {};
 };
 
 /// What a kernel depends on, of one argument.
@@ -65,12 +75,21 @@ class formula {
   argument_set targets = 0;         ///< those that an assignment writes
   argument_set written = 0;         ///< those, and the ones that a reduction writes
   bool ordered = false;             ///< whether a result is an index
+  bool has_axes = false;            ///< whether its operands keep their own
 
  private:
   mutable std::atomic<const recipe*> recipes_{};  ///< a list that only grows, so it is read without a lock
 };
 
-/// One operation. Its arguments are its inputs, then any mask, then any place for its result.
-const formula& formula_for(const operation& what, bool has_mask, bool has_out, element dtype);
+/// What a call of one operation may have besides its inputs. Those that are arguments come in this order.
+struct extras {
+  bool weight;
+  bool bias;
+  bool mask;
+  bool out;
+  bool axes;
+};
+
+const formula& formula_for(const operation& what, extras given, element dtype);
 
 }  // namespace warpfold::dispatch

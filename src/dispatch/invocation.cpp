@@ -9,15 +9,10 @@
 namespace warpfold::dispatch {
 namespace {
 
+using call::each_bit;
 using memory = call::location::memory;
 
 bool has(formula::argument_set set, int index) { return (set >> index & 1) != 0; }
-
-/// Calls `use(index)` for each member.
-template <class Use>
-void each_of(formula::argument_set set, const Use& use) {
-  for (; set != 0; set &= set - 1) use(__builtin_ctzl(set));
-}
 
 /// A view's other axes are left as they are, which is quicker than copying them.
 void copy_view(const call::view& from, call::view& to) {
@@ -32,11 +27,21 @@ void copy_view(const call::view& from, call::view& to) {
 
 }  // namespace
 
-invocation::invocation(const formula& what, const argument* arguments, bool in_c_order) : what_(what) {
+invocation::invocation(const formula& what, const argument* arguments, bool in_c_order, const row_settings* along) : what_(what), along_(along) {
+  if (what.has_axes) {
+    check_ranks(arguments);
+    arguments = reshape(arguments);
+    in_c_order |= what.steps[0].what->matrix != operation::matrix_form::none;
+  }
   broadcast(arguments);
   uint64 covered[max_arguments];
-  each_of(what.walked, [&](int i) { covered[i] = shape_.covered_by(arguments[i]); });
-  for (const int item : what.items) check_item(what.step_of(item), arguments, covered);
+  each_bit(what.walked, [&](int i) { covered[i] = shape_.covered_by(arguments[i]); });
+  for (const int item : what.items) {
+    if (!what.step_of(item).has_axes) check_item(what.step_of(item), arguments, covered);
+  }
+  for (const step& one : what.steps) {
+    if (one.has_axes) static_cast<void>(reduced_axes(one));
+  }
   for (const auto& [read, written] : what.apart) {
     const argument& late = arguments[read];
     if (late.is_number || late.data != arguments[written].data || (shape_.count() == 0 && !late.is_single())) continue;
@@ -55,10 +60,10 @@ invocation::invocation(const formula& what, const argument* arguments, bool in_c
 }
 
 void invocation::broadcast(const argument* arguments) {
-  each_of(what_.written, [&](int i) {
+  each_bit(what_.written, [&](int i) {
     if (arguments[i].is_number) what_.refuse<type_error>(what_.names[i] + " is a number; expected an array");
   });
-  each_of(what_.walked, [&](int i) {
+  each_bit(what_.walked, [&](int i) {
     const argument& given = arguments[i];
     if (!shape_.include(given)) {
       what_.refuse(what_.names[i] + " has shape " + shape_text(given) + ", which does not broadcast with " +
@@ -76,10 +81,10 @@ void invocation::check_item(const step& item, const argument* arguments, const u
   for (int input = 0; input < item.what->arity; ++input) {
     const int value = has_target ? item.out : item.inputs[input];
     uint64 axes = 0;
-    each_of(what_.reach[value], [&](int i) { axes |= covered[i]; });
+    each_bit(what_.reach[value], [&](int i) { axes |= covered[i]; });
     if (axes == shape_.all_axes()) continue;
     layout own;
-    each_of(what_.reach[value], [&](int i) { own.include(arguments[i]); });
+    each_bit(what_.reach[value], [&](int i) { own.include(arguments[i]); });
     const std::string name = value < what_.arguments() ? what_.names[value]
                              : item.what->reduces()    ? "the operand of " + item.what->name
                                                        : "a result";
@@ -93,7 +98,7 @@ void invocation::check_item(const step& item, const argument* arguments, const u
 /// A scattered write costs more than a scattered read.
 const argument* invocation::choose_leader(const argument* arguments, const uint64* covered) const {
   const argument* leader = nullptr;
-  each_of(what_.targets != 0 ? what_.targets : what_.walked, [&](int i) {
+  each_bit(what_.targets != 0 ? what_.targets : what_.walked, [&](int i) {
     if (leader == nullptr && covered[i] == shape_.all_axes()) leader = &arguments[i];
   });
   return leader;
@@ -104,6 +109,11 @@ form invocation::lay(int index, const argument& given, call::view& made) {
     copy_view({data, count, where}, made);
     return form{kind, given.type, 0};
   };
+  const bool keeps_axes = what_.has_axes && !given.is_number && (given.rank > 0 || shape_.rank() == 0 || what_.writes(index));
+  if (keeps_axes) {
+    lay_own_axes(given, made);
+    return {form::role::array, given.type, 0};
+  }
   if (!has(what_.walked, index)) return {form::role::unused, given.type, 0};
   if (given.is_number && has_array_) return {form::role::number, given.type, 0};
   if (given.is_number) return as(form::role::array, hold(given.number, given.type, given.type), 1, {memory::host});
@@ -134,6 +144,9 @@ void invocation::fill(int slot, const argument* arguments, const call::view* lai
   call::view& made = *new (&slots_.at[slot]) call::view(nullptr, 0, {});
   if (from.kind == role::argument) copy_view(laid[from.index], made);
   if (from.kind == role::result) made.shape[0] = result(from.index).outlet >= 0 ? 1 : shape_.count();
+  if (from.kind == role::result && what_.has_axes) lay_result(from.index, made);
+  if (from.kind == role::axes) made = {&settings_of(what_.step_of(from.index)).axes, sizeof(call::axis_list), {}};
+  if (from.kind == role::epsilon) made = {&settings_of(what_.step_of(from.index)).epsilon, sizeof(double), {}};
   if (from.kind != role::number && from.kind != role::constant) return;
   const host_number value = from.kind == role::number ? arguments[from.index].number : host_number(from.constant);
   copy_view({hold(value, from.type, from.range), size_of(from.type), {}}, made);
@@ -142,7 +155,7 @@ void invocation::fill(int slot, const argument* arguments, const call::view* lai
 void invocation::fill_outlet(int item, const argument* arguments) {
   const step& one = what_.step_of_item(item);
   new (&outlet(item)) call::outlet{one.ddof};
-  if (one.out < 0) return;
+  if (one.out < 0 || what_.has_axes) return;
   const argument& out = arguments[one.out];
   if (!out.is_single()) what_.refuse(what_.names[one.out] + " has shape " + shape_text(out) + "; expected one element");
   place(item, out.data, out.where);
@@ -150,7 +163,7 @@ void invocation::fill_outlet(int item, const argument* arguments) {
 
 void invocation::place(int item, void* data, call::location where) {
   const recipe::result& made = result(item);
-  if (made.outlet >= 0) {
+  if (!has_array_result(item)) {
     outlet(item).has_out = true;
     outlet(item).out = {data, 1};
     outlet(item).where = where;

@@ -11,7 +11,8 @@ class invocation {
  public:
   /// Checks the shapes and types. With `in_c_order`, new arrays have their last axis fastest. Without, they are laid
   /// out like the operands. Afterwards it reads the arguments' data and nothing else of them.
-  invocation(const formula& what, const argument* arguments, bool in_c_order = false);
+  /// `along`, if it is not null, stands for the settings of the formula's steps.
+  invocation(const formula& what, const argument* arguments, bool in_c_order = false, const row_settings* along = nullptr);
 
   [[nodiscard]] const layout& shape() const { return shape_; }
   /// Of the first operand that is known to be on a GPU; otherwise the host.
@@ -20,6 +21,11 @@ class invocation {
   /// A reduction's.
   [[nodiscard]] call::outlet& outlet(int item) { return outlets_.at[result(item).outlet]; }
 
+  /// Whether it is an assignment's, or that of a reduction along axes.
+  [[nodiscard]] bool has_array_result(int item) const { return what_.has_axes || result(item).outlet < 0; }
+  /// Writes the axes that a new result must have, the outermost first, with strides in elements. Returns the rank.
+  int describe(int item, int64* shape, int64* strides) const;
+
   /// Memory for a result. An assignment needs it, as does a reduction that is queued or read again.
   void place(int item, void* data, call::location where);
 
@@ -27,11 +33,20 @@ class invocation {
   [[nodiscard]] bool may_fail() const;
 
   // As their namesakes in call/plan.hpp.
-  void run() { call::run(*recipe_->plan, slots_.at, outlets_.at); }
-  void run_after(stream on) { call::run_after(*recipe_->plan, on, slots_.at, outlets_.at); }
-  void enqueue(stream on) { call::enqueue(*recipe_->plan, on, slots_.at, outlets_.at); }
+  void run() { what_.has_axes ? run_shaped(std::nullopt, true) : call::run(*recipe_->plan, slots_.at, outlets_.at); }
+  void run_after(stream on) { what_.has_axes ? run_shaped(on, true) : call::run_after(*recipe_->plan, on, slots_.at, outlets_.at); }
+  void enqueue(stream on) { what_.has_axes ? run_shaped(on, false) : call::enqueue(*recipe_->plan, on, slots_.at, outlets_.at); }
 
  private:
+  // For a formula that has axes.
+  void run_shaped(std::optional<stream> on, bool waits) { call::run_shaped(*recipe_->plan, on, waits, slots_.at, outlets_.at); }
+  [[nodiscard]] const row_settings& settings_of(const step& one) const { return along_ != nullptr ? *along_ : one.along; }
+  void check_ranks(const argument* arguments) const;
+  const argument* reshape(const argument* arguments);
+  static void lay_own_axes(const argument& given, call::view& made);
+  void lay_result(int item, call::view& made) const;
+  [[nodiscard]] uint32 reduced_axes(const step& one) const;
+
   void broadcast(const argument* arguments);
   void check_item(const step& item, const argument* arguments, const uint64* covered) const;
   [[nodiscard]] const argument* choose_leader(const argument* arguments, const uint64* covered) const;
@@ -41,6 +56,7 @@ class invocation {
   const void* hold(const host_number& value, element type, element range);
 
   const formula& what_;
+  const row_settings* along_;
   const recipe* recipe_ = nullptr;
   layout shape_;
   call::location where_{call::location::memory::host};
@@ -49,6 +65,9 @@ class invocation {
   room<call::outlet, max_sums> outlets_;
   uint64 held_[max_arguments + max_operands];  ///< numbers, in the types that the plan takes
   int numbers_ = 0;
+  // A matrix operation's arguments, and the shape and strides of the first.
+  room<argument, 4> reshaped_;
+  int64 new_axes_[2][call::view::max_rank];
 };
 
 }  // namespace warpfold::dispatch

@@ -4,15 +4,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include "call/checks.hpp"
 #include "warpfold/exact/format.hpp"
 
 namespace warpfold::dispatch {
 
-std::string shape_text(const argument& array) {
-  std::string text;
-  for (int axis = 0; axis < array.rank; ++axis) text += (axis > 0 ? ", " : "") + std::to_string(array.shape[axis]);
-  return "(" + text + (array.rank == 1 ? ",)" : ")");
-}
+std::string shape_text(const argument& array) { return call::shape_text(array.shape, array.rank); }
 
 bool layout::include(const argument& array) {
   for (int axis = 0; axis < std::min(rank_, array.rank); ++axis) {
@@ -71,10 +68,7 @@ bool layout::lay(const argument& array, call::view& made) const {
 std::string layout::text() const {
   int64 shape[max_axes];
   std::reverse_copy(extents_, extents_ + rank_, shape);
-  argument whole;
-  whole.rank = rank_;
-  whole.shape = shape;
-  return shape_text(whole);
+  return call::shape_text(shape, rank_);
 }
 
 void layout::describe(int64* shape, int64* strides) const {

@@ -30,6 +30,7 @@ class layout {
   bool lay(const argument& array, call::view& made) const;
 
   [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int64 extent(int axis) const { return extents_[axis]; }
   [[nodiscard]] int64 count() const { return count_; }
   [[nodiscard]] std::string text() const;
 

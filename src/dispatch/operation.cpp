@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "warpfold/ops/functions.hpp"
+#include "warpfold/ops/norms.hpp"
 #include "warpfold/ops/reducers.hpp"
 
 namespace warpfold::dispatch {
@@ -38,8 +39,9 @@ void enter_reducer(table& all) {
   made.picks = Reducer::picks;
   made.locates = Reducer::template fold<float, float>::ordered;
   made.takes_ddof = Reducer::takes_ddof;
-  if (is_norm) made.for_matrices = "flatten it for a vector norm, or use numpy.linalg.norm for a matrix norm";
-  if (is_same<Reducer, ops::dot>) made.for_matrices = "flatten both for a sum of products, or use matmul";
+  if (is_norm) made.for_matrices = "give one axis or flatten it for a vector norm, or use numpy.linalg.norm for a matrix norm";
+  made.means_a_matrix_norm = is_norm;
+  if (is_same<Reducer, ops::dot>) made.for_matrices = "give an axis, flatten both, or use matvec or matmul";
   all.push_back(made);
   if (is_norm || Reducer::arity > 1) return;
   made.name = "nan" + made.name;
@@ -47,11 +49,20 @@ void enter_reducer(table& all) {
   all.push_back(made);
 }
 
-template <class... Functions, class... Reducers>
-table make_table(type_list<Functions...> /*functions*/, type_list<Reducers...> /*reducers*/) {
+template <class Norm>
+void enter_norm(table& all) {
+  operation& made = all.emplace_back(operation{Norm::name, role::norm, 1, Norm::name});
+  made.accepts_integers = false;
+  made.takes_epsilon = Norm::takes_epsilon;
+  made.usual_epsilon = Norm::usual_epsilon;
+}
+
+template <class... Functions, class... Reducers, class... Norms>
+table make_table(type_list<Functions...> /*functions*/, type_list<Reducers...> /*reducers*/, type_list<Norms...> /*norms*/) {
   table all{{"cast", role::cast, 1}, {"assign", role::assign, 1}};
   (enter_function<Functions>(all), ...);
   (enter_reducer<Reducers>(all), ...);
+  (enter_norm<Norms>(all), ...);
 
   const auto named = [&](std::string_view name) {
     return std::find_if(all.begin(), all.end(), [&](const operation& one) { return one.name == name; });
@@ -68,6 +79,10 @@ table make_table(type_list<Functions...> /*functions*/, type_list<Reducers...> /
   alias("greater_equal", "less_equal").swaps = true;
   alias("silu", "swish");
   alias("norm", "norm_2").for_matrices = nullptr;
+  all.back().means_a_matrix_norm = false;
+  alias("matvec", "dot").matrix = operation::matrix_form::matvec;
+  alias("outer", "multiply").matrix = operation::matrix_form::outer;
+  alias("transpose", "assign").matrix = operation::matrix_form::transpose;
   for (operation& one : all) one.index = static_cast<int>(&one - all.data());
   return all;
 }
@@ -83,7 +98,7 @@ const char* name_of(element type) {
 
 // Never destroyed, since another thread may still be calling at exit.
 const std::vector<operation>& operations() {
-  static const table& all = *new table(make_table(ops::functions{}, ops::reducers{}));
+  static const table& all = *new table(make_table(ops::functions{}, ops::reducers{}, ops::norms{}));
   return all;
 }
 

@@ -22,7 +22,9 @@ class type_error : public std::invalid_argument {
 const char* name_of(element type);
 
 struct operation {
-  enum class role { function, cast, assign, reduction };
+  enum class role { function, cast, assign, reduction, norm };
+  /// A dot, a product or an assignment whose operands are seen with other axes.
+  enum class matrix_form { none, matvec, outer, transpose };
 
   std::string name;
   role kind;
@@ -30,6 +32,7 @@ struct operation {
   const char* core = nullptr;  ///< its name in namespace ops
   int index = 0;               ///< in operations()
   bool accepts_integers = true;
+  matrix_form matrix = matrix_form::none;
 
   // A function's.
   int conditions = 0;  ///< how many of its first arguments are conditions
@@ -44,6 +47,11 @@ struct operation {
   bool takes_ddof = false;
   bool skips_nans = false;
   const char* for_matrices = nullptr;  ///< what to call instead, if NumPy means something else above rank 1
+  bool means_a_matrix_norm = false;    ///< the same for several axes
+
+  // A norm's.
+  bool takes_epsilon = false;  ///< and a weight and a bias
+  double usual_epsilon = 0;
 
   [[nodiscard]] bool reduces() const { return kind == role::reduction; }
 };

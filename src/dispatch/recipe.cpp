@@ -2,6 +2,7 @@
 #include "dispatch/recipe.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "dispatch/conversion.hpp"
 #include "warpfold/ops/functions.hpp"
@@ -29,7 +30,7 @@ class lowering {
     std::vector<node> roots;
     for (const int item : what_.items) {
       const step& one = what_.step_of(item);
-      roots.push_back(one.what->reduces() ? reduction(one) : assignment(one));
+      roots.push_back(!one.what->reduces() ? assignment(one) : one.has_axes ? along(item) : reduction(one));
     }
     return {what_.title, std::move(roots), names_};
   }
@@ -75,7 +76,9 @@ class lowering {
   term value(int index) {
     if (index < what_.arguments()) return argument(index);
     const step& one = what_.step_of(index);
+    if (one.what->kind == operation::role::norm) return norm(index);
     if (one.what->reduces()) {
+      if (one.has_axes) what_.refuse("the result of " + one.what->name + " along axes is used again; expected a call of its own for it");
       const auto item =
           static_cast<int>(std::find(what_.items.begin(), what_.items.end(), index) - what_.items.begin());
       return {made_.results.at(item).type, result(node::role::scalar, item)};
@@ -157,6 +160,42 @@ class lowering {
     return {to, converted(applied(ops::minimum::name, wide, {tree, bound(greatest_of(to))}), wide, to)};
   }
 
+  node setting(source::role kind, element type, int index) {
+    return leaf(node::role::immediate, type, {kind, index}, "a setting");
+  }
+
+  /// Its type is its out's or x's, whatever the weight's is. It is rounded to that once, at the end.
+  term norm(int index) {
+    if (const auto known = norms_.find(index); known != norms_.end()) return known->second;
+    const step& one = what_.step_of(index);
+    const term x = value(one.inputs[0]);
+    const element own = common(one, {x});
+    const element type = one.dtype != element::none ? one.dtype : one.out >= 0 ? made_.forms[one.out].type : own;
+    if (!is_real(type)) refuse(one, std::string("the result cannot be ") + name_of(type) + "; expected a float type");
+    const node epsilon = one.inputs[3] < 0 ? setting(source::role::epsilon, element::float64, index)
+                                           : as(value(one.inputs[3]), element::float64, element::float64);
+    if (epsilon.kind != node::role::immediate) refuse(one, "eps is an array; expected a Python number");
+    const element held = promoted(own, type);
+    const element real = promoted(held, element::float32);
+    node tree{node::role::normalised, &carrier_of(real), one.what->core, 0,
+              {as(x, held, held), epsilon, setting(source::role::axes, element::int64, index)}};
+    std::vector<node> arguments{tree};
+    for (const int input : {one.inputs[1], one.inputs[2]}) {
+      if (input >= 0) arguments.push_back(as(value(input), real, real));
+    }
+    const char* affine = one.inputs[1] < 0 ? ops::add::name : one.inputs[2] < 0 ? ops::multiply::name : ops::fma::name;
+    if (arguments.size() > 1) tree = applied(affine, real, std::move(arguments));
+    return norms_[index] = {type, converted(tree, real, type)};
+  }
+
+  node along(int index) {
+    const step& one = what_.step_of(index);
+    const node reduce = reduction(one);
+    const int item = static_cast<int>(made_.results.size()) - 1;
+    const node target = one.out >= 0 ? argument(one.out).tree : result(node::role::operand, item);
+    return {node::role::along, reduce.type, "", 0, {target, reduce, setting(source::role::axes, element::int64, index)}};
+  }
+
   node assignment(const step& one) {
     if (one.dtype != element::none) refuse(one, "out chooses the type; expected no dtype");
     const term x = value(one.inputs[0]);
@@ -211,6 +250,7 @@ class lowering {
   const formula& what_;
   recipe& made_;
   std::vector<std::string> names_;  ///< by slot
+  std::map<int, term> norms_;  ///< by value, so that each has its slots once
   int operations_ = 0;
   int outlets_ = 0;
 };

@@ -9,9 +9,9 @@ namespace warpfold::dispatch {
 struct recipe {
   /// Where a slot's view comes from.
   struct source {
-    enum class role { blank, argument, number, constant, result };
+    enum class role { blank, argument, number, constant, result, axes, epsilon };
     role kind = role::blank;
-    int index = 0;  ///< of the argument, or of the item whose result it is
+    int index = 0;  ///< of the argument, of the item whose result it is, or of the value whose setting it is
     /// A number or a constant is written as `type`. If that is an integer, it must lie within `range`.
     element type = element::none;
     element range = element::none;

@@ -25,7 +25,8 @@ bool is_captured(stream, call::location) { refuse(); }
 void hold_back(stream, int) { refuse(); }
 void launch(call::plan&, stream, const call::checked_call&) { refuse(); }
 call::outcomes launch_and_wait(call::plan&, stream, const call::checked_call&) { refuse(); }
-CUkern_st* compile(const call::description&) { refuse(); }
+call::outcomes launch_rows(call::plan&, stream, bool, const call::shaped_call&) { refuse(); }
+CUkern_st* compile(const call::description&, kernel_choice) { refuse(); }
 void look_for_compiler_in(const std::string&) {}
 std::string compiler_name() { refuse(); }
 device_memory allocate(const void*, std::size_t, std::size_t) { refuse(); }

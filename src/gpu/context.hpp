@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "gpu/scratch_pool.hpp"
+#include "gpu/temporary.hpp"
 #include "gpu/waiter.hpp"
 #include "warpfold/call/view.hpp"
 
@@ -21,6 +22,7 @@ struct context {
   bool shares_managed_memory = false;
   scratch_pool scratch;
   waiter_pool waiters;
+  temporary_pool temporaries;
 };
 
 /// For its lifetime, a context of the GPU that holds the data is current: the caller's own, if it is one.

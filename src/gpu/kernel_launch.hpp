@@ -20,10 +20,10 @@ struct kernel_launch {
   [[nodiscard]] bool clustered() const { return grid.kind == shape::team::cluster; }
 };
 
-inline CUlaunchAttribute cluster_size() {
+inline CUlaunchAttribute cluster_size(unsigned blocks = tuning::cluster_blocks) {
   CUlaunchAttribute attribute{};
   attribute.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
-  attribute.value.clusterDim = {tuning::cluster_blocks, 1, 1};
+  attribute.value.clusterDim = {blocks, 1, 1};
   return attribute;
 }
 

@@ -1,4 +1,4 @@
-// The one launcher, for kernels from nvcc and from NVRTC alike.
+// The launcher for whole arrays, with kernels from nvcc and from NVRTC alike.
 #include <algorithm>
 #include <cstring>
 #include <memory>
@@ -10,49 +10,10 @@
 #include "gpu/gpu.hpp"
 #include "gpu/jumps.hpp"
 #include "gpu/kernel_launch.hpp"
+#include "gpu/loaded_kernel.hpp"
 
 namespace warpfold::gpu {
-
-/// A plan's kernel in one context. A plan's list of these only grows, so it is read without a lock.
-struct loaded_kernel {
-  const context* owner;
-  CUfunction function;
-  /// Whether the code has dependent launch and clusters. Older PTX on a newer GPU does not.
-  bool has_hopper_features;
-  int most_threads;
-  int resident_warps;  ///< on a multiprocessor, as an element-wise kernel
-  const loaded_kernel* next;
-};
-
 namespace {
-
-const loaded_kernel& kernel_for(call::plan& work, const context& current) {
-  const loaded_kernel* first = work.kernels.load(std::memory_order_acquire);
-  for (const loaded_kernel* known = first; known != nullptr; known = known->next) {
-    if (known->owner == &current) return *known;
-  }
-
-  const capture_permit permit;
-  CUfunction function = nullptr;
-  check(WARPFOLD_DRIVER(cuKernelGetFunction)(&function, work.kernel_source(work.what)), "loading the kernel");
-  const auto attribute = [&](CUfunction_attribute which) {
-    int value = 0;
-    check(WARPFOLD_DRIVER(cuFuncGetAttribute)(&value, which, function), "cuFuncGetAttribute");
-    return value;
-  };
-  int blocks = 0;
-  check(WARPFOLD_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor)(&blocks, function, tuning::map_threads, 0),
-        "asking for the occupancy");
-  auto* loaded = new loaded_kernel{&current,
-                                   function,
-                                   attribute(CU_FUNC_ATTRIBUTE_PTX_VERSION) >= 90,
-                                   attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
-                                   blocks * tuning::map_threads / warp_size,
-                                   first};
-  while (!work.kernels.compare_exchange_weak(loaded->next, loaded)) {
-  }
-  return *loaded;
-}
 
 /// Fills the slots and the outlets, and gives the element size of each slot that holds an array.
 void fill_slots(const call::description& what, const call::checked_call& call, any_arguments& args, int* sizes) {
@@ -60,11 +21,7 @@ void fill_slots(const call::description& what, const call::checked_call& call, a
     const call::parameter& parameter = what.parameters[slot];
     const call::view& given = call.operands[slot];
     sizes[slot] = parameter.is_array() ? parameter.type->size : 0;
-    if (parameter.is_in_memory()) {
-      args.operands[slot] = {given.data, given.strides[0]};
-    } else if (parameter.type != nullptr) {
-      std::memcpy(&args.operands[slot], given.data, given.shape[0]);
-    }
+    fill_slot(args.operands[slot], parameter, given, given.strides[0]);
     bool streams = sizes[slot] > 0 && given.is_contiguous();
     for (int earlier = 0; earlier < slot && streams; ++earlier)
       streams = sizes[earlier] == 0 || call.operands[earlier].data != given.data;
@@ -186,9 +143,7 @@ void launch(call::plan& work, stream on, const call::checked_call& call) {
 call::outcomes launch_and_wait(call::plan& work, stream on, const call::checked_call& call) {
   const call::description& what = work.what;
   const context_scope scope(call.where);
-  if (is_capturing(on.handle())) {
-    call::refuse(what, "a call that waits cannot be captured in a graph; pass a pointer to device memory as out");
-  }
+  refuse_capture(what, on);
   call::outcomes found{};
   if (what.reductions == 0) {
     launch(work, on, call);

@@ -86,6 +86,8 @@ std::string type_name(const call::node& node) {
   std::string arguments;
   for (const call::node& argument : node.arguments) arguments += (arguments.empty() ? "" : ", ") + type_name(argument);
   if (node.kind == role::store) return "ops::store<" + arguments + ">";
+  if (node.kind == role::along) return "ops::along<" + arguments + ">";
+  if (node.kind == role::normalised) return "ops::normalised<ops::" + node.operation + ", " + arguments + ">";
   if (node.kind == role::apply) return "ops::apply<ops::" + node.operation + ", " + arguments + ">";
   return "ops::reduce<ops::" + node.operation + ", " + node.type->name + ", " + arguments + ">";
 }
@@ -98,10 +100,10 @@ std::string compiler_log(nvrtcProgram program) {
   return log;
 }
 
-machine_code run_compiler(const call::description& what, int architecture) {
+machine_code run_compiler(const std::string& name, int architecture) {
   const embedded_headers& headers = device_headers();
   std::string source;
-  for (const char* name : headers.names) source += std::string("#include \"") + name + "\"\n";
+  for (const char* header : headers.names) source += std::string("#include \"") + header + "\"\n";
   source += "using namespace warpfold;\n";
 
   nvrtcProgram program = nullptr;
@@ -110,7 +112,6 @@ machine_code run_compiler(const call::description& what, int architecture) {
                                                  headers.names.data()));
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program,
                                                                             WARPFOLD_NVRTC(nvrtcDestroyProgram));
-  const std::string name = kernel_name(what);
   check_nvrtc(WARPFOLD_NVRTC(nvrtcAddNameExpression)(program, name.c_str()));
 
   const std::vector<std::string> options = options_for(architecture);
@@ -141,36 +142,39 @@ void look_for_compiler_in(const std::string& packages) {
 
 std::string compiler_name() { return "NVRTC " + version_of(nvrtc_library()) + ", " + compiler_file(); }
 
-std::string kernel_name(const call::description& what) {
+std::string kernel_name(const call::description& what, kernel_choice which) {
   std::string items;
   for (const call::item& item : what.items) items += (items.empty() ? "" : ", ") + type_name(item.root);
-  return (what.reductions > 0 ? "gpu::reduce_kernel<" : "gpu::map_kernel<") + items + ">";
+  if (which.kind == kernel_choice::loop::whole)
+    return (what.reductions > 0 ? "gpu::reduce_kernel<" : "gpu::map_kernel<") + items + ">";
+  const std::string loops[] = {"", "reduce_rows", "reduce_columns", "store_rows", "store_tiles"};
+  return "gpu::" + loops[static_cast<int>(which.kind)] + "_kernel<" + std::to_string(which.item) + ", " + items + ">";
 }
 
-std::string cache_key(const call::description& what, int architecture) {
-  std::string key = kernel_name(what) + "\nheaders " + device_headers().sha256 + "\n" + compiler_identity();
+std::string cache_key(const std::string& kernel, int architecture) {
+  std::string key = kernel + "\nheaders " + device_headers().sha256 + "\n" + compiler_identity();
   for (const std::string& option : options_for(architecture)) key += "\n" + option;
   return key;
 }
 
-machine_code find_or_compile(const call::description& what, int architecture, const kernel_cache& cache) {
-  const std::string key = cache_key(what, architecture);
+machine_code find_or_compile(const std::string& kernel, int architecture, const kernel_cache& cache) {
+  const std::string key = cache_key(kernel, architecture);
   if (const auto entry = cache.find(key)) {
     const std::size_t symbol_end = entry->find('\n');
     return {entry->substr(0, symbol_end), entry->substr(symbol_end + 1)};
   }
-  machine_code code = run_compiler(what, architecture);
+  machine_code code = run_compiler(kernel, architecture);
   cache.store(key, code.symbol + '\n' + code.cubin);
   return code;
 }
 
-CUkern_st* compile(const call::description& what) {
+CUkern_st* compile(const call::description& what, kernel_choice which) {
   const int device = current_device();
   int major = 0;
   int minor = 0;
   check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device), "cudaDeviceGetAttribute");
   check(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device), "cudaDeviceGetAttribute");
-  const machine_code code = find_or_compile(what, 10 * major + minor, kernel_cache(kernel_cache::default_folder()));
+  const machine_code code = find_or_compile(kernel_name(what, which), 10 * major + minor, kernel_cache(kernel_cache::default_folder()));
 
   cudaLibrary_t library = nullptr;  // stays loaded, like the plan that will hold its kernel
   cudaKernel_t kernel = nullptr;

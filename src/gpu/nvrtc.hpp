@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gpu/kernel_cache.hpp"
-#include "warpfold/call/description.hpp"
+#include "warpfold/call/plan.hpp"
 
 namespace warpfold::gpu {
 
@@ -18,16 +18,16 @@ struct embedded_headers {
 const embedded_headers& device_headers();
 
 /// The instantiation that nvcc would make for the same call, as C++.
-std::string kernel_name(const call::description& what);
+std::string kernel_name(const call::description& what, kernel_choice which = {});
 
 /// All that the machine code depends on. An architecture is a number such as 90.
-std::string cache_key(const call::description& what, int architecture);
+std::string cache_key(const std::string& kernel, int architecture);
 
 struct machine_code {
   std::string symbol;
   std::string cubin;
 };
 
-machine_code find_or_compile(const call::description& what, int architecture, const kernel_cache& cache);
+machine_code find_or_compile(const std::string& kernel, int architecture, const kernel_cache& cache);
 
 }  // namespace warpfold::gpu

@@ -70,11 +70,11 @@ TEST(dispatch, its_kernels_compile) {
       {"fma", {array_of(element::uint8, 1), number, array_of(element::int8, 2)}, "low_bits<uint16>"},
       {"cast", {array_of(element::float16)}, "ops::minimum", element::int8}};
   for (const example& one : examples) {
-    const formula& what = formula_for(find_operation(one.operation), false, false, one.dtype);
+    const formula& what = formula_for(find_operation(one.operation), {}, one.dtype);
     const call::description& made = what.recipe_for(one.forms.data()).plan->what;
     EXPECT_NE(gpu::kernel_name(made).find(one.part_of_name), std::string::npos) << gpu::kernel_name(made);
     for (const int architecture : {75, 90})
-      EXPECT_EQ(gpu::find_or_compile(made, architecture, gpu::kernel_cache({})).cubin.substr(1, 3), "ELF");
+      EXPECT_EQ(gpu::find_or_compile(gpu::kernel_name(made), architecture, gpu::kernel_cache({})).cubin.substr(1, 3), "ELF");
   }
 }
 
@@ -91,19 +91,19 @@ TEST(dispatch, a_traced_function_compiles) {
   const form forms[] = {array_of(element::float32, 1), array_of(element::float16, 2)};
   const call::description& made = what.recipe_for(forms).plan->what;
   EXPECT_EQ(made.slots(), 7);
-  EXPECT_EQ(gpu::find_or_compile(made, 90, gpu::kernel_cache({})).cubin.substr(1, 3), "ELF");
+  EXPECT_EQ(gpu::find_or_compile(gpu::kernel_name(made), 90, gpu::kernel_cache({})).cubin.substr(1, 3), "ELF");
 }
 
 TEST(dispatch, a_reduction_of_a_host_scalar_compiles) {
   static const formula what("both", {"x", "y"}, {{&find_operation("var"), {0}}, {&find_operation("sum"), {1}}}, {2, 3});
   const form forms[] = {{form::role::immediate, element::float32, 0}, array_of(element::float32)};
-  EXPECT_EQ(gpu::find_or_compile(what.recipe_for(forms).plan->what, 90, gpu::kernel_cache({})).cubin.substr(1, 3),
+  EXPECT_EQ(gpu::find_or_compile(gpu::kernel_name(what.recipe_for(forms).plan->what), 90, gpu::kernel_cache({})).cubin.substr(1, 3),
             "ELF");
 }
 
 TEST(dispatch, a_plain_call_has_the_kernel_that_cxx_has) {
   const form forms[] = {array_of(element::float32), array_of(element::float32)};
-  const formula& dot = formula_for(find_operation("dot"), false, false, element::none);
+  const formula& dot = formula_for(find_operation("dot"), {}, element::none);
   EXPECT_EQ(gpu::kernel_name(dot.recipe_for(forms).plan->what),
             "gpu::reduce_kernel<ops::reduce<ops::dot, float, ops::everything, ops::operand<0, float>, ops::operand<1, "
             "float>>>");

@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 namespace gpu = wf::gpu;
 
-wf::call::description small_kernel() { return describe({reduction::min, float32}, false); }
+std::string small_kernel() { return gpu::kernel_name(describe({reduction::min, float32}, false)); }
 
 /// Runs `work` in a child process, whose exit status is 0 if it returns true.
 template <class Work>
@@ -140,7 +140,7 @@ TEST_F(kernel_cache, the_key_covers_kernel_headers_compiler_options_and_architec
     EXPECT_NE(key.find(part), std::string::npos) << part;
   }
   EXPECT_NE(key, gpu::cache_key(small_kernel(), 80));
-  EXPECT_NE(key, gpu::cache_key(describe({reduction::min, float64}, false), 90));
+  EXPECT_NE(key, gpu::cache_key(gpu::kernel_name(describe({reduction::min, float64}, false)), 90));
 }
 
 TEST_F(kernel_cache, the_folder_follows_the_environment) {
@@ -160,7 +160,7 @@ TEST_F(kernel_cache, kernels_compile_for_each_generation) {
     // Between them they have every kind of state, and the largest needs of shared memory.
     for (const request& what : {request{reduction::cosine, float64}, request{reduction::std, float16},
                                 request{reduction::mean, int64}, request{reduction::argmax, bfloat16}}) {
-      const auto code = gpu::find_or_compile(describe(what, true), architecture, cache());
+      const auto code = gpu::find_or_compile(gpu::kernel_name(describe(what, true)), architecture, cache());
       EXPECT_EQ(code.cubin.substr(1, 3), "ELF") << architecture;
     }
   }

@@ -16,12 +16,12 @@ inline constexpr int max_arguments = 8;
 
 /// The run-time twin of a type from ops/expression.hpp.
 struct node {
-  enum class role { everything, operand, scalar, immediate, custom, apply, reduce, store };
+  enum class role { everything, operand, scalar, immediate, custom, apply, normalised, reduce, along, store };
   role kind;
   const dtype* type;            ///< of the node's value
-  std::string operation;        ///< an apply's function or a reduce's reducer, by its name in namespace ops
+  std::string operation;        ///< a function, a norm or a reducer, by its name in namespace ops
   int slot;                     ///< a leaf's, or a closure's first
-  std::vector<node> arguments;  ///< a reduce's are its mask and its values, a store's its target and its expression
+  std::vector<node> arguments;  ///< in the order of the type's own parameters
   function_loop custom_loop = nullptr;
   int jumps = 0;  ///< an operand's
 };
@@ -37,17 +37,27 @@ struct parameter {
   [[nodiscard]] bool is_in_memory() const { return is_array() || kind == node::role::scalar; }
 };
 
-/// A reduce or a store.
+/// A reduce, an along or a store.
 struct item {
   node root;
   uint32 reads = 0;  ///< a bit for each slot
-  int target = -1;   ///< a store's slot
+  int target = -1;   ///< the slot of a store or an along
   int outlet = -1;   ///< a reduction's place among the others
   int sums = 0;
   bool reads_twice = false;  ///< whether it may need an exact pass
   bool needs_elements = false;
   bool borrows_sum = false;
   bool lends_sum = false;
+  bool ordered = false;
+  bool may_fail = false;  ///< whether its status can be other than ok
+
+  // Of an along, or a store that holds a norm.
+  int axes = -1;         ///< their slot
+  uint32 row_reads = 0;  ///< the slots of what it reduces or normalises
+  int epsilon = -1;      ///< a norm's slot
+  int value_size = 0;    ///< of a norm's elements
+  int state_bytes = 0;   ///< of a fold, with its count if it keeps one
+  int limbs = 0;         ///< of each exact sum, if it reads twice
 
   [[nodiscard]] bool reduces() const { return outlet >= 0; }
 };
@@ -68,7 +78,15 @@ struct description {
   [[nodiscard]] int slots() const { return static_cast<int>(parameters.size()); }
   [[nodiscard]] int size() const { return static_cast<int>(items.size()); }
   [[nodiscard]] bool stores() const { return reductions < size(); }
+  /// The largest element size among some slots' arrays.
+  [[nodiscard]] int widest_of(uint32 slots) const;
 };
+
+/// Calls `use(index)` for each bit that is set.
+template <class Use>
+void each_bit(uint64 bits, const Use& use) {
+  for (; bits != 0; bits &= bits - 1) use(__builtin_ctzl(bits));
+}
 
 /// Turns types from ops/expression.hpp into nodes. The work is out of line, which keeps a caller's build quick.
 class describer {
@@ -109,6 +127,18 @@ class describer {
   void add(ops::reduce<Reducer, Result, Arguments...> /*item*/) {
     (add(Arguments{}), ...);
     push(role::reduce, dtype_of<Result>, Reducer::name, 0, sizeof...(Arguments));
+  }
+
+  template <class Norm, class Value, class Epsilon, class Axes>
+  void add(ops::normalised<Norm, Value, Epsilon, Axes> expression) {
+    (add(Value{}), add(Epsilon{}), add(Axes{}));
+    push(role::normalised, dtype_of<typename decltype(expression)::type>, Norm::name, 0, 3);
+  }
+
+  template <class Target, class Reduction, class Axes>
+  void add(ops::along<Target, Reduction, Axes> /*item*/) {
+    (add(Target{}), add(Reduction{}), add(Axes{}));
+    push(role::along, dtype_of<typename Target::type>, "", 0, 3);
   }
 
   template <class Target, class Expression>

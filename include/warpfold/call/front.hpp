@@ -6,6 +6,9 @@
 
 #ifdef __CUDACC__
 #include "warpfold/gpu/reduce.hpp"
+#include "warpfold/gpu/reduce_axes.hpp"
+#include "warpfold/gpu/store_rows.hpp"
+#include "warpfold/gpu/store_tiles.hpp"
 #endif
 
 // One program may hold files of both kinds, so their definitions need different names.
@@ -19,7 +22,7 @@ namespace warpfold::call {
 inline namespace WARPFOLD_ROUTE {
 
 /// `Title` has the call's title as `named`.
-template <class Title>
+template <class Title, bool HasAxes>
 struct planner {
   template <class... Nodes>
   struct with {
@@ -34,17 +37,45 @@ struct planner {
     static_assert(all::operations <= max_operations, "warpfold: a call may have 64 element-wise operations at most");
     static_assert((Nodes::touched::size + ...) > 0, "warpfold: a call needs an array, to tell its length");
 
-    static CUkern_st* kernel([[maybe_unused]] const description& what) {
+    static_assert(((Nodes::norms::size <= (Nodes::reduces ? 0 : 1)) && ...),
+                  "warpfold: a store may hold one norm, and a reduction none; store it in an item of its own first");
+
+#ifdef __CUDACC__
+    template <int Index>
+    static cudaError_t row_kernel(cudaKernel_t* found, gpu::kernel_choice::loop kind) {
+      using item = typename nth_of<Index, Nodes...>::type;
+      using loop = gpu::kernel_choice::loop;
+      if constexpr (item::reduces) {
+        return cudaGetKernel(found, kind == loop::reduce_rows ? gpu::reduce_rows_kernel<Index, Nodes...>
+                                                              : gpu::reduce_columns_kernel<Index, Nodes...>);
+      } else if constexpr (item::norms::size == 0) {
+        return cudaGetKernel(found, kind == loop::store_rows ? gpu::store_rows_kernel<Index, Nodes...>
+                                                             : gpu::store_tiles_kernel<Index, Nodes...>);
+      } else {
+        return cudaGetKernel(found, gpu::store_rows_kernel<Index, Nodes...>);
+      }
+    }
+
+    template <int... Index>
+    static cudaError_t row_kernel_among(cudaKernel_t* found, gpu::kernel_choice which, indices<Index...> /*items*/) {
+      const decltype(&row_kernel<0>) each[] = {row_kernel<Index>...};
+      return each[which.item](found, which.kind);
+    }
+#endif
+
+    static CUkern_st* kernel([[maybe_unused]] const description& what, [[maybe_unused]] gpu::kernel_choice which) {
 #ifdef __CUDACC__
       cudaKernel_t found = nullptr;
-      if constexpr ((Nodes::reduces || ...)) {
+      if constexpr (HasAxes) {
+        gpu::check(row_kernel_among(&found, which, indices_below<sizeof...(Nodes)>{}), "cudaGetKernel");
+      } else if constexpr ((Nodes::reduces || ...)) {
         gpu::check(cudaGetKernel(&found, gpu::reduce_kernel<Nodes...>), "cudaGetKernel");
       } else {
         gpu::check(cudaGetKernel(&found, gpu::map_kernel<Nodes...>), "cudaGetKernel");
       }
       return found;
 #else
-      return gpu::compile(what);
+      return gpu::compile(what, which);
 #endif
     }
 
@@ -60,7 +91,11 @@ struct planner {
 /// One call. It points into its items, which must outlive it.
 template <class Title, class... Items>
 class fused_call {
-  using work = typename sequence<Items...>::template numbered<0, planner<Title>>::type;
+  static constexpr bool shaped = (has_axes<Items> || ...);
+  static_assert(!(Items::lacks_out || ...), "warpfold: a reduction along axes needs an out for its results");
+  static_assert(!shaped || ((!Items::reduces || has_axes<Items>) && ...),
+                "warpfold: a reduction of a whole array cannot share a call with tensors or norms");
+  using work = typename sequence<Items...>::template numbered<0, planner<Title, shaped>>::type;
   static constexpr int reductions = ((Items::reduces ? 1 : 0) + ...);
 
  public:
@@ -72,8 +107,12 @@ class fused_call {
   }
 
   auto now() {
-    run(work::shared_plan(), operands_, outlets_);
-    return results();
+    if constexpr (shaped) {
+      run_shaped(work::shared_plan(), std::nullopt, true, operands_, outlets_);
+    } else {
+      run(work::shared_plan(), operands_, outlets_);
+      return results();
+    }
   }
 
   auto after(stream on) {
@@ -81,7 +120,13 @@ class fused_call {
     return results();
   }
 
-  void queue(stream on) { enqueue(work::shared_plan(), on, operands_, outlets_); }
+  void queue(stream on) {
+    if constexpr (shaped) {
+      run_shaped(work::shared_plan(), on, false, operands_, outlets_);
+    } else {
+      enqueue(work::shared_plan(), on, operands_, outlets_);
+    }
+  }
 
  private:
   template <class Item>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 #include <utility>
 
 #include "warpfold/call/description.hpp"
@@ -14,14 +15,23 @@ namespace warpfold {
 
 namespace cpu {
 class program;
-}
+class row_program;
+}  // namespace cpu
 
 namespace gpu {
 struct loaded_kernel;
+
+/// A call on whole arrays has one kernel. One on arrays with axes has a few for each item.
+struct kernel_choice {
+  enum class loop { whole, reduce_rows, reduce_columns, store_rows, store_tiles };
+  loop kind = loop::whole;
+  int item = 0;
+};
+
 /// Finds or builds a description's kernel for the current GPU.
-using kernel_source = CUkern_st* (*)(const call::description&);
+using kernel_source = CUkern_st* (*)(const call::description&, kernel_choice);
 /// The source for callers without nvcc: NVRTC, behind a cache on disk.
-CUkern_st* compile(const call::description& what);
+CUkern_st* compile(const call::description& what, kernel_choice which);
 }  // namespace gpu
 
 namespace call {
@@ -34,7 +44,8 @@ struct plan {
   const gpu::kernel_source kernel_source;
   // Filled at first use.
   std::atomic<const cpu::program*> program{};
-  std::atomic<const gpu::loaded_kernel*> kernels{};  ///< one for each CUDA context
+  std::atomic<const cpu::row_program*> row_program{};
+  std::atomic<const gpu::loaded_kernel*> kernels{};  ///< of every CUDA context
 };
 
 /// What a public call is named in messages, and its arguments, if each is one slot.
@@ -66,6 +77,13 @@ void run_after(plan& work, stream on, view* operands, outlet* outlets);
 
 /// Queues the work.
 void enqueue(plan& work, stream on, view* operands, outlet* outlets);
+
+/// Any of those, for views that each have their own shape, and that broadcast.
+void run_shaped(plan& work, std::optional<stream> on, bool waits, view* operands, outlet* outlets);
+
+/// These throw unless the operands' shapes fit.
+void check_matvec(const view& a, const view& b);
+void check_outer(const view& a, const view& b);
 
 }  // namespace call
 }  // namespace warpfold

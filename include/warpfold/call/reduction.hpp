@@ -9,6 +9,9 @@ inline namespace WARPFOLD_ROUTE {
 template <class Out, class... Options>
 using if_out_and_options = std::enable_if_t<!std::is_base_of_v<option, std::decay_t<Out>>, if_options<Options...>>;
 
+template <class Out, class... Options>
+using if_along = std::enable_if_t<(is_same<Options, axis_option> || ...), if_out_and_options<Out, Options...>>;
+
 template <class Reducer, bool SkipsNans, class... Options>
 struct reduction_title {
   static constexpr const char* mask = asked<Options...>::mask::slots > 0 ? "where" : nullptr;
@@ -31,13 +34,19 @@ class unary_reduction {
     return call_of<titled<Options...>>(item{}(x, options...)).now();
   }
 
+  /// Along axes: runs where the data lives, and waits. `out` is a range or a tensor with the axes that are left.
+  template <class X, class Out, class... Options, class = if_along<Out, Options...>>
+  void operator()(const X& x, Out&& out, const Options&... options) const {
+    call_of<titled<Options...>>(item{}(x, options...).into(out)).now();
+  }
+
   /// Runs after the work on a stream, and returns the result.
   template <class X, class... Options, class = if_out_and_options<X, Options...>>
   [[nodiscard]] auto operator()(stream on, const X& x, const Options&... options) const {
     return run_on<titled<Options...>>(on, item{}(x, options...));
   }
 
-  /// Queues the work on a stream. `out` is a pointer to device memory, or a range there of one element.
+  /// Queues the work on a stream. `out` is a pointer to device memory, a range there of one element, or as above.
   template <class X, class Out, class... Options, class = if_out_and_options<Out, Options...>>
   void operator()(stream on, const X& x, Out&& out, const Options&... options) const {
     run_on<titled<Options...>>(on, item{}(x, options...).into(out));
@@ -61,6 +70,11 @@ class binary_reduction {
   template <class A, class B, class... Options, class = if_options<Options...>>
   [[nodiscard]] auto operator()(const A& a, const B& b, const Options&... options) const {
     return call_of<titled<Options...>>(item{}(a, b, options...)).now();
+  }
+
+  template <class A, class B, class Out, class... Options, class = if_along<Out, Options...>>
+  void operator()(const A& a, const B& b, Out&& out, const Options&... options) const {
+    call_of<titled<Options...>>(item{}(a, b, options...).into(out)).now();
   }
 
   template <class A, class B, class... Options, class = if_out_and_options<B, Options...>>

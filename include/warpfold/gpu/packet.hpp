@@ -60,6 +60,28 @@ class strip {
     }
   }
 
+  // The same for a caller that knows the address. These two move one aligned vector.
+
+  WARPFOLD_DEVICE void read(const void* from) { held_ = *static_cast<const whole*>(from); }
+  WARPFOLD_DEVICE void write(void* to) const { *static_cast<whole*>(to) = held_; }
+
+  WARPFOLD_DEVICE void repeat(const bits* from) {
+    const auto value = copy_bits<type>(bits{*from});
+#pragma unroll
+    for (int i = 0; i < Width; ++i) set(i, value);
+  }
+
+  /// Past `count`, the elements are zeros.
+  WARPFOLD_DEVICE void gather(const bits* from, int64 step, int count) {
+#pragma unroll
+    for (int i = 0; i < Width; ++i, from += step) set(i, copy_bits<type>(i == 0 || i < count ? bits{*from} : bits{0}));
+  }
+
+  WARPFOLD_DEVICE void scatter(bits* to, int64 step) const {
+#pragma unroll
+    for (int i = 0; i < Width; ++i, to += step) *to = copy_bits<bits>(get(i));
+  }
+
   static WARPFOLD_DEVICE void prefetch(const operand* operands, int64 index, int64 stride) {
     ptx::prefetch_to_l2(jumped(operands, start(operands) + index * stride, index));
   }
@@ -124,5 +146,11 @@ struct packet<Width, type_list<Arrays...>> : strip<Arrays, Width>... {
     (strip<Arrays, Width>::prefetch(operands, index, operands[Arrays::slot].stride), ...);
   }
 };
+
+/// Of the packet that a generic lambda is given: `width_of(decltype(&packet){})`.
+template <class Packet>
+WARPFOLD_INLINE constexpr int width_of(const Packet* /*packet*/) {
+  return Packet::width;
+}
 
 }  // namespace warpfold::gpu

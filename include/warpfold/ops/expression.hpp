@@ -25,11 +25,12 @@ struct joined<type_list<Known...>, type_list<Next, Rest...>, Lists...>
              Lists...> {};
 
 /// What every node tells a loop: the `arrays` that it reads, its `invariants`, which are its largest parts that
-/// are the same for every element, and how many slots and operations it needs.
+/// are the same for every element, its `norms`, and how many slots and operations it needs.
 template <class... Parts>
 struct made_of {
   using arrays = typename joined<typename Parts::arrays...>::type;
   using invariants = typename joined<typename Parts::invariants...>::type;
+  using norms = typename joined<typename Parts::norms...>::type;
   static constexpr bool varies = (Parts::varies || ...);
   static constexpr int slots = largest_of(0, Parts::slots...);
   static constexpr int operations = (0 + ... + Parts::operations);
@@ -101,16 +102,6 @@ struct apply : made_of<Arguments...> {
       return result;
     }
   }
-
- private:
-  template <class T>
-  static WARPFOLD_INLINE lifted<T> lift(T x) {
-    if constexpr (is_half<T>) {
-      return exact::to_float(x);
-    } else {
-      return x;
-    }
-  }
 };
 
 /// A caller's own function takes this many slots, which hold its captures.
@@ -137,6 +128,29 @@ struct custom : made_of<Arguments...> {
   }
 };
 
+/// A norm of a row's values, before it is rounded. The loop has read those by the time it evaluates this, so their
+/// arrays are not among the node's. `Epsilon` and `Axes` are immediates.
+template <class Norm, class Value, class Epsilon, class Axes>
+struct normalised : made_of<Value, Epsilon, Axes> {
+  using value = Value;
+  using epsilon = Epsilon;
+  using method = typename Norm::template of<typename Value::type>;
+  using type = lifted<typename Value::type>;
+  using arrays = type_list<>;
+  using norms = typename joined<type_list<normalised>, typename Value::norms>::type;
+  static constexpr bool varies = true;
+
+  template <class Element>
+  static WARPFOLD_INLINE type evaluate(const Element& element) {
+    return element.normalised;
+  }
+};
+
+template <class Norms>
+struct values_of;
+template <class... Norms>
+struct values_of<type_list<Norms...>> : made_of<typename Norms::value...> {};
+
 /// The mask of a reduction that has none.
 struct everything : made_of<> {
   template <class Element>
@@ -145,7 +159,7 @@ struct everything : made_of<> {
   }
 };
 
-// A call is a list of these two kinds of item, which behave as if run in order.
+// A call is a list of these kinds of item, which behave as if run in order.
 
 /// Folds expressions, where the mask is not zero, into one Result.
 template <class Reducer, class Result, class Mask, class First, class... Rest>
@@ -172,10 +186,20 @@ template <class Target, class Expression>
 struct store : made_of<Expression> {
   using target = Target;
   using expression = Expression;
-  using touched = typename made_of<Expression, Target>::arrays;
+  using touched = typename made_of<Expression, values_of<typename store::norms>, Target>::arrays;
   static constexpr bool reduces = false;
   static constexpr int sums = 0;
   static constexpr int slots = made_of<Expression, Target>::slots;
+};
+
+/// Reduces each row, and writes the results to an operand. `Axes` is an immediate.
+template <class Target, class Reduction, class Axes>
+struct along : made_of<Reduction, Target, Axes> {
+  using target = Target;
+  using reduction = Reduction;
+  using touched = typename along::arrays;
+  static constexpr bool reduces = true;
+  static constexpr int sums = Reduction::sums;
 };
 
 }  // namespace warpfold::ops

@@ -156,7 +156,7 @@ struct first_extremum {
   int position = -1;
 
   WARPFOLD_INLINE void step(int at, bool kept, T element) {
-    const comparable x = compared(element);
+    const comparable x = lift(element);
     const bool as_good = Pick == pick::least ? exact::at_least(best, x) : exact::at_least(x, best);
     if (kept && (as_good || !exact::at_least(x, x))) {
       best = x;
@@ -176,14 +176,6 @@ struct first_extremum {
   static WARPFOLD_INLINE comparable canonical(comparable x) {
     if constexpr (is_float<T>) {
       return exact::magnitude_bits(x) == 0 ? 0 : exact::convert<comparable>(x);
-    } else {
-      return x;
-    }
-  }
-
-  static WARPFOLD_INLINE comparable compared(T x) {
-    if constexpr (is_half<T>) {
-      return exact::to_float(x);
     } else {
       return x;
     }

@@ -36,6 +36,15 @@ struct real_function : function<Arity> {
 template <class T>
 using lifted = choose<is_half<T>, float, T>;
 
+template <class T>
+WARPFOLD_INLINE lifted<T> lift(T x) {
+  if constexpr (is_half<T>) {
+    return exact::to_float(x);
+  } else {
+    return x;
+  }
+}
+
 /// A function of values of type T, which are already lifted.
 template <class Function, class T, class... Values>
 WARPFOLD_INLINE auto apply_lifted(Values... values) {

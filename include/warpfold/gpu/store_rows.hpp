@@ -1,0 +1,240 @@
+// Stores to arrays with axes, row by row. One of them may hold a norm, whose row then waits in shared memory.
+#pragma once
+
+#include "warpfold/gpu/row_sweep.hpp"
+#include "warpfold/gpu/tuning.hpp"
+#include "warpfold/ops/norms.hpp"
+
+namespace warpfold::gpu {
+
+/// How the summaries of a row's chunks come together.
+template <class Method>
+class summaries {
+ public:
+  /// Each warp merges up to 32 that an earlier launch wrote.
+  static WARPFOLD_DEVICE void combine(const row_header& args) {
+    const uint32 groups = divide_up<uint32>(args.written, warp_size);
+    const uint32 warp = blockIdx.x * row_warps + threadIdx.x / warp_size;
+    const uint32 first = warp % groups * warp_size;
+    if (warp / groups >= args.rows) return;
+    const ops::summary made = of_written(args, warp / groups, first);
+    if (threadIdx.x % warp_size == 0) static_cast<ops::summary*>(args.combined)[warp] = made;
+  }
+
+  static WARPFOLD_DEVICE ops::summary of_written(const row_header& args, int64 row, uint32 first = 0) {
+    const uint32 count = smaller_of<uint32>(args.written - first, warp_size);
+    const auto* written = static_cast<const ops::summary*>(args.partials) + row * args.written + first;
+    return merge_lanes(written[smaller_of(threadIdx.x % warp_size, count - 1)], count);
+  }
+
+  /// A cluster has a block for each chunk. Each must call leave() before it exits.
+  static WARPFOLD_DEVICE ops::summary of_cluster(const ops::summary& own, [[maybe_unused]] uint32 chunks) {
+#if __CUDA_ARCH__ >= 900
+    using words = words_of<int64, ops::summary>;
+    __shared__ words shown;
+    if (threadIdx.x == 0) shown = copy_bits<words>(own);
+    ptx::cluster_sync();
+    words other{};
+#pragma unroll
+    for (int i = 0; i < words::count; ++i) {
+      if (threadIdx.x % warp_size < chunks) other.words[i] = ptx::load_from_peer(threadIdx.x % warp_size, &shown.words[i]);
+    }
+    const ops::summary made = merge_lanes(copy_bits<ops::summary>(other), chunks);
+    ptx::cluster_arrive();
+    return made;
+#else
+    return own;
+#endif
+  }
+
+  static WARPFOLD_DEVICE void leave() {
+#if __CUDA_ARCH__ >= 900
+    ptx::cluster_wait();
+#endif
+  }
+
+ private:
+  /// The tree of ops/summary.hpp, over the first lanes.
+  static WARPFOLD_DEVICE ops::summary merge_lanes(ops::summary own, uint32 count) {
+    const uint32 lane = threadIdx.x % warp_size;
+#pragma unroll 1
+    for (uint32 gap = 1; gap < count; gap *= 2) {
+      const ops::summary later = from_lane(own, static_cast<int>(lane + gap));
+      if (lane + gap < count) own = Method::merge(own, later);
+    }
+    return from_lane(own, 0);
+  }
+};
+
+template <int Index, class Indices, class... Items>
+class store_loop;
+
+template <int Index, int... Each, class... Items>
+class store_loop<Index, indices<Each...>, Items...> {
+  using work = row_work<Index, Items...>;
+  using arguments = typename work::arguments;
+  using main_store = typename work::item;
+
+  template <class Item, int Place>
+  static constexpr bool rides = Place == Index || (!Item::reduces && Item::norms::size == 0);
+  using scope = gpu::scope<
+      typename ops::joined<choose<rides<Items, Each>, typename Items::invariants, type_list<>>...>::type>;
+  using arrays = typename ops::joined<choose<rides<Items, Each>, typename Items::touched, type_list<>>...>::type;
+  using inputs = typename ops::joined<choose<rides<Items, Each>, typename Items::arrays, type_list<>>...>::type;
+  static constexpr int width = packet_width(packet<1, arrays>::widest);
+  using sweep = row_sweep<width, typename main_store::target, arrays, arguments>;
+
+ public:
+  static WARPFOLD_DEVICE void run(const arguments& args) {
+    if constexpr (main_store::norms::size == 0) {
+      const store_loop loop(args, blockIdx.x);
+      loop.sweep_.template run<row_depth<width, inputs>>(writer<Items, Each>{loop, true}...);
+    } else {
+      run_norm(args, typename main_store::norms{});
+    }
+  }
+
+ private:
+  WARPFOLD_DEVICE store_loop(const arguments& args, uint32 block)
+      : args_(args),
+        known_(scope::read(args.operands)),
+        own_(piece::of_team(args, block)),
+        sweep_(args, own_, team{args.team_shift}) {}
+
+  /// Evaluates a store over a packet. `element(i)` is what its expression sees.
+  template <class Store, int Elements, class Element>
+  WARPFOLD_DEVICE void write(spot at, const Element& element) const {
+    strip<typename Store::target, Elements> out;
+#pragma unroll
+    for (int i = 0; i < Elements; ++i) out.set(i, Store::expression::evaluate(element(i)));
+    sweep_.store(out, at);
+  }
+
+  /// The visitor of a plain store. For any other item it does nothing.
+  template <class Item, int Place, bool Wanted = true>
+  struct writer {
+    static constexpr bool is_plain = Wanted && !Item::reduces && Item::norms::size == 0;
+    using arrays = choose<is_plain, typename Item::arrays, type_list<>>;
+    const store_loop& loop;
+    bool now;
+
+    WARPFOLD_DEVICE bool runs() const {
+      return is_plain && now && (sizeof...(Items) == 1 || (loop.args_.skipped >> Place & 1) == 0);
+    }
+
+    template <class Packet>
+    WARPFOLD_DEVICE void visit([[maybe_unused]] const Packet& packet, [[maybe_unused]] spot at) const {
+      if constexpr (is_plain)
+        loop.template write<Item, Packet::width>(at, [&](int i) { return loop.known_.at(packet, i); });
+    }
+  };
+
+  /// A thread's own place in shared memory for a packet of a norm's values.
+  template <class T, int Elements>
+  WARPFOLD_DEVICE void* held(spot at) const {
+    extern __shared__ int4 held_values[];
+    const int before = Elements == 1 ? args_.held_turns * row_threads * width : 0;
+    return reinterpret_cast<T*>(held_values) + before + (at.turn * row_threads + threadIdx.x) * Elements;
+  }
+
+  /// Calls `use(value)`, where `value(i)` gives the held elements.
+  template <class T, int Elements, class Use>
+  WARPFOLD_DEVICE void with_held(spot at, const Use& use) const {
+    strip<ops::operand<0, T>, Elements> values;
+    values.read(held<T, Elements>(at));
+    use([&](int i) { return ops::lift(values.get(i)); });
+  }
+
+  template <class Norm>
+  static WARPFOLD_DEVICE void run_norm(const arguments& args, type_list<Norm> /*norm*/) {
+    using method = typename Norm::method;
+    if (args.phase == row_phase::combine) return summaries<method>::combine(args);
+    // The chunks that were read last may still be in the cache.
+    const bool again = args.phase == row_phase::finish;
+    const store_loop loop(args, again ? gridDim.x - 1 - blockIdx.x : blockIdx.x);
+    const auto extremes = loop.template hold<Norm>(!again);
+    ops::summary row = again ? summaries<method>::of_written(args, loop.own_.row) : loop.template summarise<Norm>(extremes);
+    if (args.phase == row_phase::partial) {
+      if (threadIdx.x == 0) static_cast<ops::summary*>(args.combined)[blockIdx.x] = row;
+      return;
+    }
+    const bool clustered = !again && args.chunks > 1;
+    if (clustered) row = summaries<method>::of_cluster(row, args.chunks);
+    loop.template apply<Norm>({row, Norm::epsilon::evaluate(loop.known_)});
+    if (clustered) summaries<method>::leave();
+  }
+
+  /// Runs the earlier stores, if that is still to do, and takes this thread's values in. Returns their extremes.
+  template <class Norm>
+  WARPFOLD_DEVICE auto hold(bool stores) const {
+    using T = typename Norm::value::type;
+    typename Norm::method::survey survey;
+    const auto keep = [&](const auto& packet, spot at) {
+      constexpr int elements = width_of(decltype(&packet){});
+      strip<ops::operand<0, T>, elements> values;
+#pragma unroll
+      for (int i = 0; i < elements; ++i) {
+        const T x = Norm::value::evaluate(known_.at(packet, i));
+        values.set(i, x);
+        survey.step(ops::lift(x));
+      }
+      values.write(held<T, elements>(at));
+    };
+    using read = typename Norm::value::arrays;
+    sweep_.template run<row_depth<width, read>>(writer<Items, Each, (Each < Index)>{*this, stores}...,
+                                                visitor_of<read>(keep));
+    return survey.close();
+  }
+
+  template <class Norm, class Extremes>
+  WARPFOLD_DEVICE ops::summary summarise(const Extremes& extremes) const {
+    using method = typename Norm::method;
+    __shared__ Extremes of_warps[row_warps];
+    __shared__ typename method::sums sums_of_warps[row_warps];
+    const team crew{args_.team_shift};
+    const typename method::terms terms(crew.merge(extremes, of_warps));
+    typename method::sums sums{};
+    sweep_.template run<2>(visitor_of<type_list<>>([&](const auto& packet, spot at) {
+      constexpr int elements = width_of(decltype(&packet){});
+      with_held<typename Norm::value::type, elements>(at, [&](const auto& value) {
+#pragma unroll
+        for (int i = 0; i < elements; ++i) terms.add(sums, value(i));
+      });
+    }));
+    return terms.summarise(crew.merge(sums, sums_of_warps), own_.count);
+  }
+
+  template <class Element, class Real>
+  struct with_norm : Element {
+    Real normalised;
+  };
+
+  /// Runs the norm's own store, and the later ones.
+  template <class Norm>
+  WARPFOLD_DEVICE void apply(const typename Norm::method::scaling& scaling) const {
+    const auto finish = [&](const auto& packet, spot at) {
+      constexpr int elements = width_of(decltype(&packet){});
+      with_held<typename Norm::value::type, elements>(at, [&](const auto& value) {
+        using element = with_norm<decltype(known_.at(packet, 0)), typename Norm::type>;
+        write<main_store, elements>(at, [&](int i) { return element{known_.at(packet, i), scaling.apply(value(i))}; });
+      });
+    };
+    sweep_.template run<2>(visitor_of<typename main_store::arrays>(finish),
+                           writer<Items, Each, (Each > Index)>{*this, true}...);
+  }
+
+  const arguments& args_;
+  scope known_;
+  piece own_;
+  sweep sweep_;
+};
+
+template <int Index, class... Items>
+__global__ void __launch_bounds__(row_threads, tuning::store_blocks(sizeof...(Items)))
+    store_rows_kernel(const __grid_constant__ typename row_work<Index, Items...>::arguments args) {
+  ptx::wait_for_previous_kernel();
+  ptx::let_next_kernel_start();
+  store_loop<Index, indices_below<sizeof...(Items)>, Items...>::run(args);
+}
+
+}  // namespace warpfold::gpu

@@ -1,0 +1,35 @@
+// A reduction along axes on the CPU.
+#pragma once
+
+#include <atomic>
+#include <deque>
+
+#include "cpu/row_loops.hpp"
+#include "cpu/row_part.hpp"
+
+namespace warpfold::cpu {
+
+/// A long, contiguous row is reduced as a whole array is. Other rows are folded side by side, a vector lane for each.
+class row_reduction {
+ public:
+  row_reduction(const call::description& what, const call::item& item);
+
+  [[nodiscard]] status run(const call::shaped_call& call, const call::arrangement& rows) const;
+
+ private:
+  class job;
+
+  const call::description& what_;
+  const call::item& item_;
+  part whole_row_;
+
+  // For rows side by side.
+  std::deque<part> values_;  ///< each fills a buffer
+  std::optional<part> mask_;
+  int value_size_;
+  row_fold_loops fold_;
+  fold_loops merging_;
+  ending_loops ending_;
+};
+
+}  // namespace warpfold::cpu

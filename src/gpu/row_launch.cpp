@@ -1,0 +1,222 @@
+// The launcher for calls on arrays with axes.
+#include "gpu/row_launch.hpp"
+
+#include <optional>
+
+#include "gpu/gpu.hpp"
+#include "gpu/kernel_launch.hpp"
+#include "gpu/loaded_kernel.hpp"
+#include "warpfold/device.hpp"
+
+namespace warpfold::gpu {
+namespace {
+
+uint32 slots_of(const call::description& what, int begin, int end) {
+  uint32 slots = 0;
+  for (int i = begin; i < end; ++i) slots |= what.items[i].reads | uint32{1} << what.items[i].target;
+  return slots;
+}
+
+/// Runs the stores from `begin` on, as far as one launch can. Returns where it stopped.
+int launch_stores(call::plan& work, const call::shaped_call& call, context& current, stream on, int begin) {
+  const std::vector<call::item>& items = work.what.items;
+  int norm = -1;
+  int end = begin;
+  for (; end < work.what.size() && !items[end].reduces() && (items[end].axes < 0 || norm < 0); ++end) {
+    if (items[end].axes >= 0) norm = end;
+  }
+  row_launch(work, call, current, on.handle(), norm >= 0 ? norm : end - 1, begin, end).store();
+  return end;
+}
+
+}  // namespace
+
+row_launch::row_launch(call::plan& work, const call::shaped_call& call, context& current, cudaStream_t stream, int item,
+                       int begin, int end)
+    : work_(work),
+      call_(call),
+      context_(current),
+      stream_(stream),
+      item_(item),
+      is_alone_(end - begin == 1),
+      rows_(work.what, call, item, slots_of(work.what, begin, end)) {
+  static_cast<row_header&>(args_) = {};
+  args_.skipped = static_cast<uint16>(~((1U << end) - (1U << begin)));
+}
+
+void row_launch::fill_slots() {
+  const call::description& what = work_.what;
+  args_.rows = rows_.across.count;
+  args_.length = rows_.along.count;
+  args_.run = rows_.across.axes[0].extent;
+  args_.further_along = static_cast<uint8>(rows_.along.rank - 1);
+  args_.further_across = static_cast<uint8>(rows_.across.rank - 1);
+
+  auto* next = reinterpret_cast<char*>(&args_.operands[what.slots()]);
+  const auto append = [&](const auto& value) {
+    std::memcpy(next, &value, sizeof(value));
+    next += sizeof(value);
+  };
+  const auto stride = [&](const call::walk& axes, int axis, int slot) {
+    return (rows_.arrays >> slot & 1) != 0 ? axes.axes[axis].strides[slot] : 0;
+  };
+  for (int slot = 0; slot < what.slots(); ++slot) {
+    fill_slot(args_.operands[slot], what.parameters[slot], call_.operands[slot], stride(rows_.along, 0, slot));
+    append(stride(rows_.across, 0, slot));
+  }
+  for (const call::walk* axes : {&rows_.along, &rows_.across}) {
+    int64 period = 1;
+    for (int axis = 1; axis < axes->rank; ++axis) {
+      const int64 inner = axes->axes[axis - 1].extent;
+      append(jump::every(period *= inner, 1));
+      for (int slot = 0; slot < what.slots(); ++slot)
+        append(stride(*axes, axis, slot) - inner * stride(*axes, axis - 1, slot));
+    }
+  }
+}
+
+row_problem row_launch::problem() const {
+  // As the kernel counts it. One for stores also has the code of those that it skips.
+  const call::description& what = work_.what;
+  const call::item& own = what.items[item_];
+  uint32 slots = own.reduces() ? own.row_reads : slots_of(what, item_, item_ + 1);
+  for (int i = 0; i < what.size() && !own.reduces(); ++i) slots |= what.items[i].axes < 0 ? slots_of(what, i, i + 1) : 0;
+  const bool has_neighbours = rows_.along.rank == 1 && rows_.along.axes[0].strides[rows_.leader] == 1;
+  return {rows_.across.count, rows_.along.count, rows_.across.axes[0].extent,
+          what.widest_of(slots), has_neighbours,  context_.multiprocessors};
+}
+
+/// Whether each array that is contiguous across the rows is aligned there, in every line.
+bool row_launch::has_vectors_across(int width) const {
+  auto grain = static_cast<uint64>(rows_.across.axes[0].extent);
+  call::each_bit(rows_.arrays & work_.what.items[item_].row_reads, [&](int slot) {
+    if (rows_.across.axes[0].strides[slot] != 1) return;
+    grain |= reinterpret_cast<uint64>(call_.operands[slot].data) / work_.what.parameters[slot].type->size;
+    for (int axis = 0; axis < rows_.along.rank; ++axis) grain |= rows_.along.axes[axis].strides[slot];
+    for (int axis = 1; axis < rows_.across.rank; ++axis) grain |= rows_.across.axes[axis].strides[slot];
+  });
+  return grain % width == 0 && rows_.across.axes[0].strides[rows_.leader] == 1;
+}
+
+void row_launch::start(const row_shape& grid, row_phase phase, int shared_bytes, int64 helpers, int64 cluster) {
+  if (grid.blocks > INT32_MAX) call::refuse(work_.what, "the call has too many rows for one launch; split it");
+  const loaded_kernel& kernel = kernel_for(work_, context_, {grid.loop, item_});
+  args_.phase = phase;
+  args_.team_shift = static_cast<uint8>(grid.team_shift);
+  args_.chunk = grid.chunk;
+  args_.chunks = static_cast<uint32>(grid.chunks);
+  args_.tiles = static_cast<uint32>(grid.tiles);
+  args_.packed = grid.packed;
+
+  CUlaunchAttribute attributes[] = {early_start(), cluster_size(static_cast<unsigned>(cluster)), cluster_policy()};
+  const unsigned wanted = !kernel.has_hopper_features ? 0 : cluster > 1 ? knob("POLICY", 3) : 1;
+  const CUlaunchConfig config{static_cast<unsigned>(grid.blocks),  static_cast<unsigned>(helpers), 1, row_threads, 1, 1,
+                              static_cast<unsigned>(shared_bytes), stream_, attributes, wanted};
+  void* parameters[] = {&args_};
+  check(WARPFOLD_DRIVER(cuLaunchKernelEx)(&config, kernel.function, parameters, nullptr), "the kernel launch");
+}
+
+void row_launch::reduce(status* outcome) {
+  if (rows_.across.count == 0) return;
+  fill_slots();
+  const call::item& own = work_.what.items[item_];
+  args_.status = outcome;
+  args_.ddof = call_.outlets[own.outlet].ddof;
+  const row_problem job = problem();
+  const bool across = rows_.lies_across(rows_.leader) && job.run * job.length >= tuning::least_tile;
+  row_shape grid = across ? shape_for_columns(job, own.state_bytes) : shape_for_rows(job);
+  if (across) grid.packed = has_vectors_across(column_width(job.widest, own.state_bytes));
+  if (grid.chunks == 1) return start(grid, row_phase::whole);
+
+  // Several blocks share a hard row only if its ledger is small beside it.
+  const row_shape last = shape_to_finish(job, grid.chunks);
+  const int64 words = own.limbs > 0 ? ledger_words(own.sums, own.limbs) : 0;
+  const int64 row_bytes = job.length * job.widest;
+  const int64 spare = std::min(tuning::split_below_blocks * job.multiprocessors / last.blocks, row_bytes / tuning::least_chunk_bytes);
+  const int64 helpers = words > 0 && row_bytes >= 4096 * words ? std::max<int64>(spare, 1) : 1;
+  args_.ledger_words = helpers > 1 ? job.rows * words : 0;
+  const int64 ledger_bytes = args_.ledger_words * 8;
+  const temporary memory(context_.temporaries.handle(context_.device), stream_,
+                         ledger_bytes + job.rows * grid.chunks * own.state_bytes);
+  args_.ledgers = reinterpret_cast<uint64*>(memory.data());
+  args_.partials = args_.combined = memory.data() + ledger_bytes;
+  args_.written = static_cast<uint32>(grid.chunks);
+  start(grid, row_phase::partial);
+  start(last, row_phase::finish, 0, helpers);
+}
+
+void row_launch::store() {
+  if (rows_.across.count == 0 || rows_.along.count == 0) return;
+  const call::item& own = work_.what.items[item_];
+  if (own.axes >= 0) return normalise();
+  const bool turns = is_alone_ && rows_.find_transposed() &&
+                     std::min(rows_.along.count, rows_.across.axes[0].extent) >= tuning::least_tile_side;
+  fill_slots();
+  row_problem job = problem();
+  if (turns) job.widest = work_.what.widest_of(rows_.arrays);
+  start(turns ? shape_for_tiles(job) : shape_for_stores(job), row_phase::whole);
+}
+
+void row_launch::normalise() {
+  fill_slots();
+  const row_problem job = problem();
+  const int size = work_.what.items[item_].value_size;
+  const row_shape grid = shape_for_norm(job, size);
+  const int width = packet_width(job.widest);
+  const auto count = static_cast<int>(std::min<int64>(job.length, grid.chunk));
+  const int team = 1 << grid.team_shift;
+  args_.held_turns = static_cast<uint8>(grid.packed ? divide_up(count / width, team) : 0);
+  const int loose_turns = divide_up(grid.packed ? 2 * width - 2 : count, team);
+  const int shared_bytes = (args_.held_turns * width + loose_turns) * row_threads * size;
+  if (grid.chunks == 1 ||
+      (grid.chunks <= knob("CLUSTER", tuning::most_in_cluster) && kernel_for(work_, context_, {grid.loop, item_}).has_hopper_features)) {
+    return start(grid, row_phase::whole, shared_bytes, 1, grid.chunks);
+  }
+
+  // Each round of merging writes to the half that the last did not.
+  const int64 first_half = job.rows * grid.chunks;
+  const temporary memory(context_.temporaries.handle(context_.device), stream_,
+                         (first_half + job.rows * divide_up<int64>(grid.chunks, warp_size)) * int64{sizeof(ops::summary)});
+  args_.combined = memory.data();
+  args_.partials = memory.data() + first_half * sizeof(ops::summary);
+  start(grid, row_phase::partial, shared_bytes);
+  for (int64 written = grid.chunks;; written = divide_up<int64>(written, warp_size)) {
+    std::swap(args_.partials, args_.combined);
+    args_.written = static_cast<uint32>(written);
+    if (written <= warp_size) break;
+    row_shape warps = grid;
+    warps.blocks = divide_up<int64>(job.rows * divide_up<int64>(written, warp_size), row_warps);
+    start(warps, row_phase::combine);
+  }
+  start(grid, row_phase::finish, shared_bytes);
+}
+
+call::outcomes launch_rows(call::plan& work, stream on, bool waits, const call::shaped_call& call) {
+  const call::description& what = work.what;
+  const context_scope scope(call.where);
+  if (waits) refuse_capture(what, on);
+  call::outcomes found{};
+  std::optional<temporary> statuses;
+  if (waits && std::any_of(what.items.begin(), what.items.end(), [](const call::item& one) { return one.may_fail; }))
+    statuses.emplace(scope.get().temporaries.handle(scope.get().device), on.handle(), sizeof(found));
+
+  for (int i = 0; i < what.size();) {
+    const call::item& one = what.items[i];
+    if (!one.reduces()) {
+      i = launch_stores(work, call, scope.get(), on, i);
+      continue;
+    }
+    status* outcome = statuses ? reinterpret_cast<status*>(statuses->data()) + one.outlet : call.outlets[one.outlet].status;
+    if (outcome != nullptr) check(cudaMemsetAsync(outcome, 0, sizeof(status), on.handle()), "cudaMemsetAsync");
+    row_launch(work, call, scope.get(), on.handle(), i, i, i + 1).reduce(outcome);
+    ++i;
+  }
+  if (statuses) {
+    check(cudaMemcpyAsync(&found, statuses->data(), what.reductions * sizeof(status), cudaMemcpyDefault, on.handle()),
+          "cudaMemcpyAsync");
+  }
+  if (waits) synchronize(on);
+  return found;
+}
+
+}  // namespace warpfold::gpu

@@ -1,0 +1,42 @@
+// The launches of one item of a call on arrays with axes.
+#pragma once
+
+#include "call/arrangement.hpp"
+#include "gpu/context.hpp"
+#include "gpu/row_shape.hpp"
+
+namespace warpfold::gpu {
+
+class row_launch {
+ public:
+  /// For the items from `begin` to `end`, of which all but `item` are plain stores.
+  row_launch(call::plan& work, const call::shaped_call& call, context& current, cudaStream_t stream, int item, int begin,
+             int end);
+
+  /// `outcome` may be null.
+  void reduce(status* outcome);
+  void store();
+
+ private:
+  /// Room for any kernel's `row_arguments`.
+  struct any_arguments : row_header {
+    operand operands[max_operands + max_operands / 2 + max_further_axes * (1 + max_operands / 2)];
+  };
+
+  void fill_slots();
+  [[nodiscard]] row_problem problem() const;
+  [[nodiscard]] bool has_vectors_across(int width) const;
+  void normalise();
+  void start(const row_shape& grid, row_phase phase, int shared_bytes = 0, int64 helpers = 1, int64 cluster = 1);
+
+  call::plan& work_;
+  const call::shaped_call& call_;
+  context& context_;
+  cudaStream_t stream_;
+  int item_;
+  bool is_alone_;
+  call::arrangement rows_;
+  any_arguments args_;
+};
+
+}  // namespace warpfold::gpu
