@@ -11,6 +11,7 @@ from pathlib import Path
 
 import cpu_jobs
 import gpu_jobs
+import row_jobs
 import torch
 from timing import LADDER, measure
 
@@ -33,13 +34,14 @@ def main() -> None:
         print("There is no GPU, so its jobs are skipped.")
 
     ladders: dict[str, list[float]] = defaultdict(list)
-    for job in [*(gpu_jobs.jobs() if torch.cuda.is_available() else ()), *cpu_jobs.jobs()]:
+    on_gpu = [*gpu_jobs.jobs(), *row_jobs.gpu_jobs()] if torch.cuda.is_available() else []
+    for job in [*on_gpu, *cpu_jobs.jobs(), *row_jobs.cpu_jobs()]:
         if not re.search(arguments.filter, job.name):
             continue
         times = results[job.name] = measure(job)
         ratios = {who: time / times["warpfold"] for who, time in times.items() if who != "warpfold"}
         peers = "".join(f"  {who} {times[who]:.2f} ({ratio:.2f}x)" for who, ratio in ratios.items())
-        print(f"{job.name:44}{times['warpfold']:10.2f} us{peers}", flush=True)
+        print(f"{job.name:52}{times['warpfold']:10.2f} us{peers}", flush=True)
         for who in ratios if job.size in LADDER else ():
             ladders[f"{job.group} against {who}"].append(ratios[who])
 
@@ -50,4 +52,5 @@ def main() -> None:
         arguments.json.write_text(json.dumps({"microseconds": results}, indent=1), encoding="utf-8")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -9,7 +9,6 @@ from typing import Any
 
 LADDER = (4096, 16384, 131072, 10**6, 10**7)
 BATCHES = 11
-BATCH_SECONDS = 0.02
 
 
 @dataclasses.dataclass
@@ -17,13 +16,15 @@ class Job:
     """Each contestant is a statement over the names that `prepare` gives. warpfold's comes first."""
 
     group: str
-    size: int
+    size: int | str
     contestants: dict[str, str]
     prepare: Callable[[], dict[str, Any]]
     finish: Callable[[], None] = lambda: None
     """Waits for a GPU, at the end of a batch."""
     rest: float = 0
     """Seconds before a batch, for the threads of the contestant before to stop spinning."""
+    seconds: float = 0.01
+    """The least that a batch takes."""
 
     @property
     def name(self) -> str:
@@ -46,7 +47,7 @@ def measure(job: Job) -> dict[str, float]:
     for who in timers:
         batch(who, 2)  # compiles
         calls[who] = 1
-        while batch(who, calls[who]) * calls[who] < BATCH_SECONDS / 2:
+        while batch(who, calls[who]) * calls[who] < job.seconds:
             calls[who] *= 2
     times: dict[str, list[float]] = {who: [] for who in timers}
     for _ in range(BATCHES):

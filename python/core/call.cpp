@@ -113,7 +113,8 @@ void python_call::launch(dispatch::invocation& made, bool has_bits) const {
 }
 
 void python_call::run(nb::object* results, int64 ddof, const dispatch::row_settings* along) {
-  if (wants_numbers_ && what_.has_axes) what_.refuse<dispatch::type_error>("item=True is for a reduction without an axis");
+  if (wants_numbers_ && what_.has_axes)
+    what_.refuse<dispatch::type_error>("item=True is for a reduction without an axis");
   dispatch::invocation made(what_, arguments_.at, arrays_->allocates_in_c_order, along);
   if (ddof != 0) made.outlet(0).ddof = ddof;
   const auto items = static_cast<int>(what_.items.size());

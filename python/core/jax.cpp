@@ -34,11 +34,11 @@ const framework* make_jax(nb::handle lending) { return new jax_framework(lending
 
 nb::object open_gate(uint64 address, int device, uint64 other) {
   gpu::hold_back(copy_bits<CUstream_st*>(other), device);
-  // Without a deleter, JAX reads this only while it takes the capsule in.
-  thread_local int64 one = 1;
-  thread_local DLManagedTensor gate;
-  gate = {{copy_bits<void*>(address), {kDLCUDA, device}, 1, {kDLFloat, 32, 1}, &one, &one, 0}, nullptr, nullptr};
-  return checked(PyCapsule_New(&gate, "dltensor", nullptr));
+  static int64 one = 1;
+  const DLTensor tensor{copy_bits<void*>(address), {kDLCUDA, device}, 1, {kDLFloat, 32, 1}, &one, &one, 0};
+  // JAX calls the deleter, on any thread.
+  auto* gate = new DLManagedTensor{tensor, nullptr, [](DLManagedTensor* self) { delete self; }};
+  return checked(PyCapsule_New(gate, "dltensor", nullptr));
 }
 
 }  // namespace warpfold::python

@@ -108,8 +108,8 @@ const formula* make_formula(std::string title, std::vector<std::string> names, c
                             std::vector<int> items, std::vector<std::pair<int, int>> apart) {
   std::vector<dispatch::step> steps;
   for (const auto& [name, inputs, mask, dtype, out, ddof, along] : fields) {
-    dispatch::step& made = steps.emplace_back(
-        dispatch::step{&dispatch::find_operation(name), {-1, -1, -1, -1}, mask, static_cast<element>(dtype), out, ddof_of(ddof)});
+    dispatch::step& made = steps.emplace_back(dispatch::step{
+        &dispatch::find_operation(name), {-1, -1, -1, -1}, mask, static_cast<element>(dtype), out, ddof_of(ddof)});
     for (std::size_t i = 0; i < inputs.size(); ++i) made.inputs.at(i) = inputs[i];
     made.has_axes = along.size() > 0;
     if (made.has_axes) made.along = {axes_of(along[0]), truth_of(along[1])};

@@ -4,7 +4,16 @@ from ._core import apply as _apply
 from ._types import Array, Axis, DType, Operand
 
 
-def nansum(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand = None, dtype: DType = None, out: Array = None, item: bool = False) -> Array:
+def nansum(
+    x: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Operand = None,
+    dtype: DType = None,
+    out: Array = None,
+    item: bool = False,
+) -> Array:
     """As sum, without the NaNs.
 
     >>> wf.nansum([1, np.nan, 3], item=True)
@@ -13,7 +22,16 @@ def nansum(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Oper
     return _apply(("nansum", dtype, 0, item, axis, keepdims), (x, where, out))
 
 
-def nanmean(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand = None, dtype: DType = None, out: Array = None, item: bool = False) -> Array:
+def nanmean(
+    x: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Operand = None,
+    dtype: DType = None,
+    out: Array = None,
+    item: bool = False,
+) -> Array:
     """As mean, without the NaNs.
 
     >>> wf.nanmean([1, np.nan, 3], item=True)
@@ -23,7 +41,15 @@ def nanmean(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Ope
 
 
 def nanvar(
-    x: Operand, axis: Axis = None, *, keepdims: bool = False, ddof: int = 0, where: Operand = None, dtype: DType = None, out: Array = None, item: bool = False
+    x: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    ddof: int = 0,
+    where: Operand = None,
+    dtype: DType = None,
+    out: Array = None,
+    item: bool = False,
 ) -> Array:
     """As var, without the NaNs.
 
@@ -34,7 +60,15 @@ def nanvar(
 
 
 def nanstd(
-    x: Operand, axis: Axis = None, *, keepdims: bool = False, ddof: int = 0, where: Operand = None, dtype: DType = None, out: Array = None, item: bool = False
+    x: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    ddof: int = 0,
+    where: Operand = None,
+    dtype: DType = None,
+    out: Array = None,
+    item: bool = False,
 ) -> Array:
     """As std, without the NaNs.
 
@@ -44,7 +78,16 @@ def nanstd(
     return _apply(("nanstd", dtype, ddof, item, axis, keepdims), (x, where, out))
 
 
-def nanmin(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand = None, dtype: DType = None, out: Array = None, item: bool = False) -> Array:
+def nanmin(
+    x: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Operand = None,
+    dtype: DType = None,
+    out: Array = None,
+    item: bool = False,
+) -> Array:
     """As min, without the NaNs. Of only NaNs, ValueError.
 
     >>> wf.nanmin([1, np.nan, 3], item=True)
@@ -53,7 +96,16 @@ def nanmin(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Oper
     return _apply(("nanmin", dtype, 0, item, axis, keepdims), (x, where, out))
 
 
-def nanmax(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand = None, dtype: DType = None, out: Array = None, item: bool = False) -> Array:
+def nanmax(
+    x: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Operand = None,
+    dtype: DType = None,
+    out: Array = None,
+    item: bool = False,
+) -> Array:
     """As max, without the NaNs. Of only NaNs, ValueError.
 
     >>> wf.nanmax([1, np.nan, 3], item=True)
@@ -62,7 +114,15 @@ def nanmax(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Oper
     return _apply(("nanmax", dtype, 0, item, axis, keepdims), (x, where, out))
 
 
-def nanargmin(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand = None, out: Array = None, item: bool = False) -> Array:
+def nanargmin(
+    x: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Operand = None,
+    out: Array = None,
+    item: bool = False,
+) -> Array:
     """As argmin, without the NaNs. Of only NaNs, ValueError.
 
     >>> wf.nanargmin([1, np.nan, 3], item=True)
@@ -71,7 +131,15 @@ def nanargmin(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: O
     return _apply(("nanargmin", None, 0, item, axis, keepdims), (x, where, out))
 
 
-def nanargmax(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand = None, out: Array = None, item: bool = False) -> Array:
+def nanargmax(
+    x: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Operand = None,
+    out: Array = None,
+    item: bool = False,
+) -> Array:
     """As argmax, without the NaNs. Of only NaNs, ValueError.
 
     >>> wf.nanargmax([1, np.nan, 3], item=True)

@@ -14,7 +14,16 @@ from ._core import apply as _apply
 from ._types import Array, Axis, DType, Operand
 
 
-def sum(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand = None, dtype: DType = None, out: Array = None, item: bool = False) -> Array:
+def sum(
+    x: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Operand = None,
+    dtype: DType = None,
+    out: Array = None,
+    item: bool = False,
+) -> Array:
     """The sum. Integers give int64, or OverflowError: they never wrap.
 
     >>> wf.sum([1e30, 1, -1e30])
@@ -26,7 +35,15 @@ def sum(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand
 
 
 def dot(
-    a: Operand, b: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand = None, dtype: DType = None, out: Array = None, item: bool = False
+    a: Operand,
+    b: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Operand = None,
+    dtype: DType = None,
+    out: Array = None,
+    item: bool = False,
 ) -> Array:
     """The sum of the exact products of two vectors, or along an axis of arrays that broadcast.
 
@@ -36,7 +53,16 @@ def dot(
     return _apply(("dot", dtype, 0, item, axis, keepdims), (a, b, where, out))
 
 
-def mean(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand = None, dtype: DType = None, out: Array = None, item: bool = False) -> Array:
+def mean(
+    x: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Operand = None,
+    dtype: DType = None,
+    out: Array = None,
+    item: bool = False,
+) -> Array:
     """The mean, or NaN of no elements.
 
     >>> wf.mean([1, 2, 9], where=[True, True, False])
@@ -46,7 +72,15 @@ def mean(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operan
 
 
 def var(
-    x: Operand, axis: Axis = None, *, keepdims: bool = False, ddof: int = 0, where: Operand = None, dtype: DType = None, out: Array = None, item: bool = False
+    x: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    ddof: int = 0,
+    where: Operand = None,
+    dtype: DType = None,
+    out: Array = None,
+    item: bool = False,
 ) -> Array:
     """The sum of the squared distances from the mean, over n - ddof. NaN if that is not positive.
 
@@ -57,7 +91,15 @@ def var(
 
 
 def std(
-    x: Operand, axis: Axis = None, *, keepdims: bool = False, ddof: int = 0, where: Operand = None, dtype: DType = None, out: Array = None, item: bool = False
+    x: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    ddof: int = 0,
+    where: Operand = None,
+    dtype: DType = None,
+    out: Array = None,
+    item: bool = False,
 ) -> Array:
     """The square root of the exact variance.
 
@@ -96,7 +138,15 @@ def norm(
 
 
 def cosine(
-    a: Operand, b: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand = None, dtype: DType = None, out: Array = None, item: bool = False
+    a: Operand,
+    b: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Operand = None,
+    dtype: DType = None,
+    out: Array = None,
+    item: bool = False,
 ) -> Array:
     """dot(a, b) / (norm(a) * norm(b)): never outside [-1, 1], and NaN with a zero vector.
 
@@ -106,7 +156,16 @@ def cosine(
     return _apply(("cosine", dtype, 0, item, axis, keepdims), (a, b, where, out))
 
 
-def min(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand = None, dtype: DType = None, out: Array = None, item: bool = False) -> Array:
+def min(
+    x: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Operand = None,
+    dtype: DType = None,
+    out: Array = None,
+    item: bool = False,
+) -> Array:
     """The least element, or NaN if there is one. -0 is less than +0. Of no elements, ValueError.
 
     >>> wf.min([0.0, -0.0])
@@ -115,7 +174,16 @@ def min(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand
     return _apply(("min", dtype, 0, item, axis, keepdims), (x, where, out))
 
 
-def max(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand = None, dtype: DType = None, out: Array = None, item: bool = False) -> Array:
+def max(
+    x: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Operand = None,
+    dtype: DType = None,
+    out: Array = None,
+    item: bool = False,
+) -> Array:
     """The greatest element, by the rules of min.
 
     >>> wf.max(np.uint8([3, 200]))
@@ -124,7 +192,15 @@ def max(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand
     return _apply(("max", dtype, 0, item, axis, keepdims), (x, where, out))
 
 
-def argmin(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand = None, out: Array = None, item: bool = False) -> Array:
+def argmin(
+    x: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Operand = None,
+    out: Array = None,
+    item: bool = False,
+) -> Array:
     """The index of the first NaN, or else of the first least element. Several axes count as one, in C order.
 
     >>> wf.argmin([[4, 2], [1, 1]])
@@ -133,7 +209,15 @@ def argmin(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Oper
     return _apply(("argmin", None, 0, item, axis, keepdims), (x, where, out))
 
 
-def argmax(x: Operand, axis: Axis = None, *, keepdims: bool = False, where: Operand = None, out: Array = None, item: bool = False) -> Array:
+def argmax(
+    x: Operand,
+    axis: Axis = None,
+    *,
+    keepdims: bool = False,
+    where: Operand = None,
+    out: Array = None,
+    item: bool = False,
+) -> Array:
     """The index of the greatest element, by the rules of argmin.
 
     >>> wf.argmax([1, np.nan, 7])

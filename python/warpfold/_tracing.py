@@ -63,7 +63,9 @@ class Trace:
         if not isinstance(self.adopt(out), Argument):
             self.refuse("only an array that is an argument can be written; for another value, write t = t + u")
         if name != "assign" and not _core.operations[name][1]:
-            return self.record("assign", Step(self, name, values, mask, dtype, 0, along, out if along else None), out=out)
+            return self.record(
+                "assign", Step(self, name, values, mask, dtype, 0, along, out if along else None), out=out
+            )
         self.stores.append(Step(self, name, values, mask, dtype, ddof, along, out))
         written: Traced = out
         return written
@@ -220,4 +222,6 @@ def intercept(entry: Entry, settings: Any, operands: tuple[Any, ...]) -> Traced:
         epsilon = [number.item() if isinstance(number, np.generic) else number] if _core.norms[name] else []
         return trace.record(name, *inputs, *epsilon, out=out, dtype=dtype, along=along)
     ddof = operator.index(number)
-    return trace.record(name, *inputs, where=where, out=out, dtype=dtype, ddof=ddof, along=along if axis is not None or keepdims else ())
+    return trace.record(
+        name, *inputs, where=where, out=out, dtype=dtype, ddof=ddof, along=along if axis is not None or keepdims else ()
+    )

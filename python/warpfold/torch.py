@@ -79,7 +79,9 @@ def _implementations(name: str, arity: int, options: list[str]) -> tuple[Callabl
         along = (axis, given.get("keepdims", False)) if "axis" in options else ()
         affine = (given.get("weight"), given.get("bias")) if epsilon else ()
         out = _empty_result(operation, inputs, given)
-        return _core.apply((operation, given.get("dtype"), number, False, *along), (*inputs, *affine, given.get("where"), out))
+        return _core.apply(
+            (operation, given.get("dtype"), number, False, *along), (*inputs, *affine, given.get("where"), out)
+        )
 
     return real, fake
 

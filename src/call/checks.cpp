@@ -199,7 +199,8 @@ void check_outcomes(const description& what, const outcomes& found) {
     const status outcome = what.items[i].reduces() ? found.each[what.items[i].outlet] : status::ok;
     if (outcome == status::empty) {
       const std::string name = what.size() > 1 ? "item " + std::to_string(i + 1) : "x";
-      refuse(what, "no element of " + (what.items[i].axes < 0 ? name : "a row of " + name) + " is kept; expected at least one");
+      refuse(what, "no element of " + (what.items[i].axes < 0 ? name : "a row of " + name) +
+                       " is kept; expected at least one");
     }
     if (outcome == status::overflow) {
       throw std::overflow_error("warpfold::" + what.name + ": " + (what.size() > 1 ? "" : "the ") +

@@ -55,7 +55,8 @@ void enter_norms(const description& what, item& one) {
   each_node(one.root, [&](const node& norm) {
     if (norm.kind != role::normalised || norm.arguments[2].slot == one.axes) return;
     if (one.axes >= 0 || one.root.kind != role::store)
-      refuse(what, norm.operation + " is inside a reduction, or meets another norm; store it in a call of its own first");
+      refuse(what,
+             norm.operation + " is inside a reduction, or meets another norm; store it in a call of its own first");
     one.axes = norm.arguments[2].slot;
     one.epsilon = norm.arguments[1].slot;
     one.row_reads = slots_in(norm.arguments[0]);
@@ -104,6 +105,11 @@ void enter_item(description& what, item& one, const std::string& prefix) {
   what.ordered |= one.ordered;
   if (!is_along) return;
   one.row_reads = one.reads;
+  for (auto value = work.arguments.begin() + 1; value != work.arguments.end(); ++value) {
+    each_node(*value, [&](const node& leaf) {
+      if (leaf.kind == role::operand && one.first_array < 0) one.first_array = leaf.slot;
+    });
+  }
   one.reads |= enter_slots(what, one.root.arguments[2], prefix, mentions);
   one.axes = one.root.arguments[2].slot;
 }
@@ -144,7 +150,8 @@ description::description(std::string title, std::vector<node> roots, const std::
 
 int description::widest_of(uint32 slots) const {
   int widest = 1;
-  each_bit(slots, [&](int slot) { widest = std::max(widest, parameters[slot].is_array() ? parameters[slot].type->size : 1); });
+  each_bit(slots,
+           [&](int slot) { widest = std::max(widest, parameters[slot].is_array() ? parameters[slot].type->size : 1); });
   return widest;
 }
 

@@ -8,7 +8,8 @@ namespace warpfold::call {
 
 void run(plan& work, view* operands, outlet* outlets) {
   const checked_call call = check(work.what, operands, outlets, std::nullopt);
-  check_outcomes(work.what, call.where.on_gpu() ? gpu::launch_and_wait(work, {}, call) : at_first_use(work.program, work.what).run(call));
+  check_outcomes(work.what, call.where.on_gpu() ? gpu::launch_and_wait(work, {}, call)
+                                                : at_first_use(work.program, work.what).run(call));
 }
 
 }  // namespace warpfold::call

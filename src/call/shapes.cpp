@@ -116,7 +116,8 @@ class checker {
   void expect_whole(uint32 slots, const std::string& subject) const {
     const extents own = broadcast(slots);
     if (std::equal(own.each, own.each + own.rank, whole_.each, whole_.each + whole_.rank)) return;
-    refuse(what_, subject + " has shape " + own.text() + "; expected " + whole_.text() + ", the shape of the whole call");
+    refuse(what_,
+           subject + " has shape " + own.text() + "; expected " + whole_.text() + ", the shape of the whole call");
   }
 
   /// Axes of one element do not count, so the reduced ones may be kept or dropped. Afterwards they are kept.

@@ -15,7 +15,8 @@ template <class Ending, class State, class Result>
 class ending {
  public:
   static ending_loops loops(bool reads_doubles) {
-    if constexpr (Ending::fallback == ops::recourse::exact_pass) return {finish, finish_rows, from_exact_sums, reads_doubles};
+    if constexpr (Ending::fallback == ops::recourse::exact_pass)
+      return {finish, finish_rows, from_exact_sums, reads_doubles};
     return {finish, finish_rows, nullptr, reads_doubles};
   }
 
@@ -65,7 +66,8 @@ class ending {
       const int end = smaller_of(all.count, first + together);
       {
         const rounding_scope scope(rounding::up);
-        for (int i = first; i < end; ++i) made[i - first] = bound(copy_bits<State>(all.states[i]), {all.kept[i], all.ddof});
+        for (int i = first; i < end; ++i)
+          made[i - first] = bound(copy_bits<State>(all.states[i]), {all.kept[i], all.ddof});
       }
       for (int i = first; i < end; ++i) all.verdicts[i] = deliver(decide(made[i - first]), all.results + i * all.step);
     }

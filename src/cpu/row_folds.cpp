@@ -1,4 +1,5 @@
-// Instantiates every reducer's fold over rows side by side. These are its scalar steps, which the compiler makes vectors.
+// Instantiates every reducer's fold over rows side by side. These are its scalar steps, which the compiler makes
+// vectors.
 #include <cstring>
 
 #include "call/search.hpp"
@@ -94,7 +95,8 @@ class side_by_side {
     for (int row = 0; row < rows; ++row) {
       state own = load(running, row);
       const bool kept = !Masked || mask[row] != 0;
-      const auto take_line = [&](int next) HWY_ATTR { step(own, index + next, kept, values[Argument][next * rows + row]...); };
+      const auto take_line = [&](int next)
+                                 HWY_ATTR { step(own, index + next, kept, values[Argument][next * rows + row]...); };
       (take_line(Line), ...);
       const auto made = copy_bits<unpacked>(own);
 #pragma GCC unroll 9

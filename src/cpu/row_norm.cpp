@@ -90,7 +90,9 @@ void row_norm::run(const call::shaped_call& call, const call::arrangement& rows)
             use(own, i, row * length + i * chunk, static_cast<int>(std::min(chunk, length - i * chunk)));
         });
       };
-      each_chunk([&](worker& own, int64 i, int64 first, int here) { each[i] = loops_.summarise(own.fill(first, here), here); });
+      each_chunk([&](worker& own, int64 i, int64 first, int here) {
+        each[i] = loops_.summarise(own.fill(first, here), here);
+      });
       for (int64 gap = 1; gap < chunks; gap *= 2) {
         for (int64 i = 0; i + gap < chunks; i += 2 * gap) each[i] = loops_.merge(each[i], each[i + gap]);
       }

@@ -34,7 +34,8 @@ class row_views {
   row_views(const call::description& what, const call::shaped_call& call, const call::arrangement& rows)
       : what_(what), call_(call), rows_(rows) {
     for (int slot = 0; slot < what.slots(); ++slot)
-      views_[slot] = what.parameters[slot].is_array() ? call::view(call.operands[slot].data, 1, {}) : call.operands[slot];
+      views_[slot] =
+          what.parameters[slot].is_array() ? call::view(call.operands[slot].data, 1, {}) : call.operands[slot];
   }
 
   /// Adds the first `extent` of an axis, outside the others.

@@ -39,7 +39,7 @@ class row_reduction::job {
   status run() {
     const bool is_short = length_ * owner_.value_size_ < tuning::short_row_bytes;
     const bool side_by_side = run_ >= tuning::least_side_by_side && (is_short || rows_.lies_across(rows_.leader));
-    side_by_side && length_ > 0 ? by_tiles() : by_rows();
+    side_by_side&& length_ > 0 ? by_tiles() : by_rows();
     return outcome_;
   }
 
@@ -61,7 +61,8 @@ class row_reduction::job {
   [[nodiscard]] row_views views() const { return {owner_.what_, call_, rows_}; }
 
   [[nodiscard]] void* result_of(int64 row) const {
-    return call::element_at(owner_.what_, call_.operands, owner_.item_.target, rows_.across.offset(owner_.item_.target, row));
+    return call::element_at(owner_.what_, call_.operands, owner_.item_.target,
+                            rows_.across.offset(owner_.item_.target, row));
   }
 
   void reduce_row(row_views& along, int64 row) {
@@ -72,10 +73,11 @@ class row_reduction::job {
   /// A few long rows take turns, and each has all the threads.
   void by_rows() {
     const bool are_few = rows_.across.count < int64{4} * team_size(bytes_ / rows_.across.count);
-    each_range(rows_.across.count, are_few && team_size(bytes_ / rows_.across.count) > 1 ? 0 : bytes_, [&](int64 begin, int64 end) {
-      row_views along = views().add(rows_.along);
-      for (int64 row = begin; row < end; ++row) reduce_row(along, row);
-    });
+    each_range(rows_.across.count, are_few && team_size(bytes_ / rows_.across.count) > 1 ? 0 : bytes_,
+               [&](int64 begin, int64 end) {
+                 row_views along = views().add(rows_.along);
+                 for (int64 row = begin; row < end; ++row) reduce_row(along, row);
+               });
   }
 
   /// The same for a few tiles.
@@ -105,7 +107,8 @@ class row_reduction::job {
       const auto own = std::make_unique<tile>();
       own->first = whole.first;
       own->rows = whole.rows;
-      for (int64 line = begin * tuning::lines_at_once; line < end * tuning::lines_at_once; line += tuning::lines_at_once) {
+      for (int64 line = begin * tuning::lines_at_once; line < end * tuning::lines_at_once;
+           line += tuning::lines_at_once) {
         fold_lines(*own, line, std::min(length_, line + tuning::lines_at_once));
         const std::scoped_lock lock(merging);
         for (int i = 0; i < whole.rows; ++i) {
@@ -131,9 +134,14 @@ class row_reduction::job {
     };
     const int64 at_once = bytes / owner_.value_size_ / own.rows;
     for (int64 line = begin; line < end; line += at_once) {
-      const row_fold_loops::block some{{held.values[0], held.values[1]}, owner_.mask_ ? held.mask : nullptr,
-                                       own.rows, line, std::min(at_once, end - line), line == begin};
-      for (std::size_t i = 0; i < owner_.values_.size(); ++i) fill(owner_.values_[i], held.values[i], owner_.value_size_, some);
+      const row_fold_loops::block some{{held.values[0], held.values[1]},
+                                       owner_.mask_ ? held.mask : nullptr,
+                                       own.rows,
+                                       line,
+                                       std::min(at_once, end - line),
+                                       line == begin};
+      for (std::size_t i = 0; i < owner_.values_.size(); ++i)
+        fill(owner_.values_[i], held.values[i], owner_.value_size_, some);
       if (owner_.mask_) fill(*owner_.mask_, held.mask, 1, some);
       owner_.fold_.fold(held.running, some);
     }
@@ -146,7 +154,8 @@ class row_reduction::job {
     const int size = owner_.item_.root.type->size;
     const int64 step = rows_.across.axes[0].strides[owner_.item_.target] * size;
     ending_loops::verdict verdicts[most_rows];
-    owner_.ending_.finish_rows({own.states, own.kept, ddof_, own.rows, static_cast<char*>(result_of(own.first)), step, verdicts});
+    owner_.ending_.finish_rows(
+        {own.states, own.kept, ddof_, own.rows, static_cast<char*>(result_of(own.first)), step, verdicts});
     for (int i = 0; i < own.rows; ++i) {
       verdicts[i].proved ? note(verdicts[i].status) : reduce_row(views().add(rows_.along), own.first + i);
     }

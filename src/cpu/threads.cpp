@@ -16,7 +16,9 @@ __attribute__((constructor)) void prepare_for_forks() {
 
 int team_size(int64 bytes) {
   const int64 worthwhile = bytes / tuning::bytes_per_thread;
-  return worthwhile < 2 || omp_in_parallel() != 0 ? 1 : static_cast<int>(std::min<int64>(worthwhile, omp_get_max_threads()));
+  return worthwhile < 2 || omp_in_parallel() != 0
+             ? 1
+             : static_cast<int>(std::min<int64>(worthwhile, omp_get_max_threads()));
 }
 
 }  // namespace warpfold::cpu

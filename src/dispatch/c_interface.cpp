@@ -45,15 +45,18 @@ argument argument_of(const formula& what, int index, const wf_operand& given) {
   return made;
 }
 
-const formula& choose_formula(const operation& named, int count, const wf_operand& out, const wf_options& options, bool has_axes) {
+const formula& choose_formula(const operation& named, int count, const wf_operand& out, const wf_options& options,
+                              bool has_axes) {
   const wf_type wanted = named.kind == operation::role::cast ? out.type : options.dtype;
   const bool is_known = wanted >= 0 && wanted <= WF_FLOAT64;
   const int most = named.takes_epsilon ? 3 : named.arity;
-  const extras given{named.takes_epsilon && count > 1, named.takes_epsilon && count > 2, options.where != nullptr, true, has_axes};
+  const extras given{named.takes_epsilon && count > 1, named.takes_epsilon && count > 2, options.where != nullptr, true,
+                     has_axes};
   const formula& what = formula_for(named, given, is_known ? static_cast<element>(wanted) : element::none);
   if (!is_known) what.refuse<type_error>("the result has the unknown type " + std::to_string(wanted));
   if (count < named.arity || count > most) {
-    what.refuse("there are " + std::to_string(count) + " inputs; expected " + (most > named.arity ? "1 to " : "") + std::to_string(most));
+    what.refuse("there are " + std::to_string(count) + " inputs; expected " + (most > named.arity ? "1 to " : "") +
+                std::to_string(most));
   }
   if (options.ddof != 0 && !named.takes_ddof) what.refuse("only var and std take ddof");
   if (options.outcome != nullptr && !named.reduces()) what.refuse("only a reduction takes outcome");
@@ -88,7 +91,8 @@ void perform(mode how, stream on, const char* name, const wf_operand* inputs, in
   void* place = const_cast<void*>(out.data);
   bool comes_to_host = false;
   if (named.reduces()) {
-    comes_to_host = how != mode::enqueue && !what.has_axes && place != nullptr && !gpu::locate(place, std::nullopt).on_gpu();
+    comes_to_host =
+        how != mode::enqueue && !what.has_axes && place != nullptr && !gpu::locate(place, std::nullopt).on_gpu();
     if (comes_to_host) made.outlet(0).has_out = false;  // a kernel cannot write there
     made.outlet(0).ddof = options.ddof;
     if (how == mode::enqueue) made.outlet(0).status = reinterpret_cast<status*>(options.outcome);

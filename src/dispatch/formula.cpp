@@ -20,7 +20,8 @@ std::unique_ptr<formula> make_formula(const operation& what, extras given, eleme
     if (wanted) names.emplace_back(name);
     return wanted ? static_cast<int>(names.size()) - 1 : -1;
   };
-  const std::array inputs{0, what.arity > 1 ? 1 : add(given.weight, "weight"), what.arity > 2 ? 2 : add(given.bias, "bias"), -1};
+  const std::array inputs{0, what.arity > 1 ? 1 : add(given.weight, "weight"),
+                          what.arity > 2 ? 2 : add(given.bias, "bias"), -1};
   const int mask = add(given.mask, "where");
   const int out = add(given.out, "out");
 
@@ -47,7 +48,8 @@ formula::formula(std::string name, std::vector<std::string> argument_names, std:
   for (int i = 0; i < arguments(); ++i) reach.push_back(argument_set{1} << i);
   for (const step& one : steps) {
     if (one.mask >= 0 && !one.what->reduces()) refuse("only a reduction takes where");
-    if (one.has_axes && !one.what->reduces() && one.what->kind != role::norm) refuse("only a reduction or a norm takes axes");
+    if (one.has_axes && !one.what->reduces() && one.what->kind != role::norm)
+      refuse("only a reduction or a norm takes axes");
     argument_set found = 0;
     const int inputs = one.what->reduces() ? 0 : one.what->kind == role::norm ? 4 : one.what->arity;
     for (int i = 0; i < inputs; ++i) found |= one.inputs.at(i) < 0 ? 0 : reach.at(one.inputs.at(i));
@@ -83,7 +85,8 @@ const recipe& formula::recipe_for(const form* forms) const {
 const formula& formula_for(const operation& what, extras given, element dtype) {
   given.axes |= what.kind == role::norm || what.matrix == operation::matrix_form::matvec;
   int variant = 0;
-  for (const bool has : {given.weight, given.bias, given.mask, given.out, given.axes}) variant = 2 * variant + (has ? 1 : 0);
+  for (const bool has : {given.weight, given.bias, given.mask, given.out, given.axes})
+    variant = 2 * variant + (has ? 1 : 0);
   using variants = std::atomic<const formula*>[32][call::element_count];
   static auto* const all = new variants[operations().size()]{};
   std::atomic<const formula*>& entry = all[what.index][variant][static_cast<int>(dtype)];

@@ -27,7 +27,8 @@ void copy_view(const call::view& from, call::view& to) {
 
 }  // namespace
 
-invocation::invocation(const formula& what, const argument* arguments, bool in_c_order, const row_settings* along) : what_(what), along_(along) {
+invocation::invocation(const formula& what, const argument* arguments, bool in_c_order, const row_settings* along)
+    : what_(what), along_(along) {
   if (what.has_axes) {
     check_ranks(arguments);
     arguments = reshape(arguments);
@@ -109,7 +110,8 @@ form invocation::lay(int index, const argument& given, call::view& made) {
     copy_view({data, count, where}, made);
     return form{kind, given.type, 0};
   };
-  const bool keeps_axes = what_.has_axes && !given.is_number && (given.rank > 0 || shape_.rank() == 0 || what_.writes(index));
+  const bool keeps_axes =
+      what_.has_axes && !given.is_number && (given.rank > 0 || shape_.rank() == 0 || what_.writes(index));
   if (keeps_axes) {
     lay_own_axes(given, made);
     return {form::role::array, given.type, 0};

@@ -12,7 +12,8 @@ class invocation {
   /// Checks the shapes and types. With `in_c_order`, new arrays have their last axis fastest. Without, they are laid
   /// out like the operands. Afterwards it reads the arguments' data and nothing else of them.
   /// `along`, if it is not null, stands for the settings of the formula's steps.
-  invocation(const formula& what, const argument* arguments, bool in_c_order = false, const row_settings* along = nullptr);
+  invocation(const formula& what, const argument* arguments, bool in_c_order = false,
+             const row_settings* along = nullptr);
 
   [[nodiscard]] const layout& shape() const { return shape_; }
   /// Of the first operand that is known to be on a GPU; otherwise the host.
@@ -34,13 +35,21 @@ class invocation {
 
   // As their namesakes in call/plan.hpp.
   void run() { what_.has_axes ? run_shaped(std::nullopt, true) : call::run(*recipe_->plan, slots_.at, outlets_.at); }
-  void run_after(stream on) { what_.has_axes ? run_shaped(on, true) : call::run_after(*recipe_->plan, on, slots_.at, outlets_.at); }
-  void enqueue(stream on) { what_.has_axes ? run_shaped(on, false) : call::enqueue(*recipe_->plan, on, slots_.at, outlets_.at); }
+  void run_after(stream on) {
+    what_.has_axes ? run_shaped(on, true) : call::run_after(*recipe_->plan, on, slots_.at, outlets_.at);
+  }
+  void enqueue(stream on) {
+    what_.has_axes ? run_shaped(on, false) : call::enqueue(*recipe_->plan, on, slots_.at, outlets_.at);
+  }
 
  private:
   // For a formula that has axes.
-  void run_shaped(std::optional<stream> on, bool waits) { call::run_shaped(*recipe_->plan, on, waits, slots_.at, outlets_.at); }
-  [[nodiscard]] const row_settings& settings_of(const step& one) const { return along_ != nullptr ? *along_ : one.along; }
+  void run_shaped(std::optional<stream> on, bool waits) {
+    call::run_shaped(*recipe_->plan, on, waits, slots_.at, outlets_.at);
+  }
+  [[nodiscard]] const row_settings& settings_of(const step& one) const {
+    return along_ != nullptr ? *along_ : one.along;
+  }
   void check_ranks(const argument* arguments) const;
   const argument* reshape(const argument* arguments);
   static void lay_own_axes(const argument& given, call::view& made);

@@ -39,7 +39,8 @@ void enter_reducer(table& all) {
   made.picks = Reducer::picks;
   made.locates = Reducer::template fold<float, float>::ordered;
   made.takes_ddof = Reducer::takes_ddof;
-  if (is_norm) made.for_matrices = "give one axis or flatten it for a vector norm, or use numpy.linalg.norm for a matrix norm";
+  if (is_norm)
+    made.for_matrices = "give one axis or flatten it for a vector norm, or use numpy.linalg.norm for a matrix norm";
   made.means_a_matrix_norm = is_norm;
   if (is_same<Reducer, ops::dot>) made.for_matrices = "give an axis, flatten both, or use matvec or matmul";
   all.push_back(made);
@@ -58,7 +59,8 @@ void enter_norm(table& all) {
 }
 
 template <class... Functions, class... Reducers, class... Norms>
-table make_table(type_list<Functions...> /*functions*/, type_list<Reducers...> /*reducers*/, type_list<Norms...> /*norms*/) {
+table make_table(type_list<Functions...> /*functions*/, type_list<Reducers...> /*reducers*/,
+                 type_list<Norms...> /*norms*/) {
   table all{{"cast", role::cast, 1}, {"assign", role::assign, 1}};
   (enter_function<Functions>(all), ...);
   (enter_reducer<Reducers>(all), ...);

@@ -78,7 +78,9 @@ class lowering {
     const step& one = what_.step_of(index);
     if (one.what->kind == operation::role::norm) return norm(index);
     if (one.what->reduces()) {
-      if (one.has_axes) what_.refuse("the result of " + one.what->name + " along axes is used again; expected a call of its own for it");
+      if (one.has_axes)
+        what_.refuse("the result of " + one.what->name +
+                     " along axes is used again; expected a call of its own for it");
       const auto item =
           static_cast<int>(std::find(what_.items.begin(), what_.items.end(), index) - what_.items.begin());
       return {made_.results.at(item).type, result(node::role::scalar, item)};
@@ -177,7 +179,10 @@ class lowering {
     if (epsilon.kind != node::role::immediate) refuse(one, "eps is an array; expected a Python number");
     const element held = promoted(own, type);
     const element real = promoted(held, element::float32);
-    node tree{node::role::normalised, &carrier_of(real), one.what->core, 0,
+    node tree{node::role::normalised,
+              &carrier_of(real),
+              one.what->core,
+              0,
               {as(x, held, held), epsilon, setting(source::role::axes, element::int64, index)}};
     std::vector<node> arguments{tree};
     for (const int input : {one.inputs[1], one.inputs[2]}) {
@@ -193,7 +198,8 @@ class lowering {
     const node reduce = reduction(one);
     const int item = static_cast<int>(made_.results.size()) - 1;
     const node target = one.out >= 0 ? argument(one.out).tree : result(node::role::operand, item);
-    return {node::role::along, reduce.type, "", 0, {target, reduce, setting(source::role::axes, element::int64, index)}};
+    return {
+        node::role::along, reduce.type, "", 0, {target, reduce, setting(source::role::axes, element::int64, index)}};
   }
 
   node assignment(const step& one) {
@@ -250,7 +256,7 @@ class lowering {
   const formula& what_;
   recipe& made_;
   std::vector<std::string> names_;  ///< by slot
-  std::map<int, term> norms_;  ///< by value, so that each has its slots once
+  std::map<int, term> norms_;       ///< by value, so that each has its slots once
   int operations_ = 0;
   int outlets_ = 0;
 };

@@ -9,7 +9,7 @@ namespace warpfold::gpu {
 const loaded_kernel& kernel_for(call::plan& work, const context& current, kernel_choice which) {
   const loaded_kernel* first = work.kernels.load(std::memory_order_acquire);
   for (const loaded_kernel* known = first; known != nullptr; known = known->next) {
-    if (known->owner == &current && known->which.kind == which.kind && known->which.item == which.item) return *known;
+    if (known->owner == &current && known->which == which) return *known;
   }
 
   const capture_permit permit;
@@ -23,7 +23,8 @@ const loaded_kernel& kernel_for(call::plan& work, const context& current, kernel
   int blocks = 0;
   check(WARPFOLD_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor)(&blocks, function, tuning::map_threads, 0),
         "asking for the occupancy");
-  auto* loaded = new loaded_kernel{&current, which,
+  auto* loaded = new loaded_kernel{&current,
+                                   which,
                                    function,
                                    attribute(CU_FUNC_ATTRIBUTE_PTX_VERSION) >= 90,
                                    attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK),

@@ -148,7 +148,9 @@ std::string kernel_name(const call::description& what, kernel_choice which) {
   if (which.kind == kernel_choice::loop::whole)
     return (what.reductions > 0 ? "gpu::reduce_kernel<" : "gpu::map_kernel<") + items + ">";
   const std::string loops[] = {"", "reduce_rows", "reduce_columns", "store_rows", "store_tiles"};
-  return "gpu::" + loops[static_cast<int>(which.kind)] + "_kernel<" + std::to_string(which.item) + ", " + items + ">";
+  const std::string layouts[] = {"any", "dense", "thin"};
+  return "gpu::" + loops[static_cast<int>(which.kind)] + "_kernel<" + std::to_string(which.item) +
+         ", gpu::row_layout::" + layouts[static_cast<int>(which.layout)] + ", " + items + ">";
 }
 
 std::string cache_key(const std::string& kernel, int architecture) {
@@ -174,7 +176,8 @@ CUkern_st* compile(const call::description& what, kernel_choice which) {
   int minor = 0;
   check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device), "cudaDeviceGetAttribute");
   check(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device), "cudaDeviceGetAttribute");
-  const machine_code code = find_or_compile(kernel_name(what, which), 10 * major + minor, kernel_cache(kernel_cache::default_folder()));
+  const machine_code code =
+      find_or_compile(kernel_name(what, which), 10 * major + minor, kernel_cache(kernel_cache::default_folder()));
 
   cudaLibrary_t library = nullptr;  // stays loaded, like the plan that will hold its kernel
   cudaKernel_t kernel = nullptr;

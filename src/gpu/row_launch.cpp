@@ -80,38 +80,79 @@ row_problem row_launch::problem() const {
   const call::description& what = work_.what;
   const call::item& own = what.items[item_];
   uint32 slots = own.reduces() ? own.row_reads : slots_of(what, item_, item_ + 1);
-  for (int i = 0; i < what.size() && !own.reduces(); ++i) slots |= what.items[i].axes < 0 ? slots_of(what, i, i + 1) : 0;
+  for (int i = 0; i < what.size() && !own.reduces(); ++i)
+    slots |= what.items[i].axes < 0 ? slots_of(what, i, i + 1) : 0;
   const bool has_neighbours = rows_.along.rank == 1 && rows_.along.axes[0].strides[rows_.leader] == 1;
-  return {rows_.across.count, rows_.along.count, rows_.across.axes[0].extent,
-          what.widest_of(slots), has_neighbours,  context_.multiprocessors};
+  row_problem job{rows_.across.count,    rows_.along.count, rows_.across.axes[0].extent,
+                  what.widest_of(slots), has_neighbours,    context_.multiprocessors};
+  job.layout = layout_along(job);
+  return job;
 }
 
-/// Whether each array that is contiguous across the rows is aligned there, in every line.
-bool row_launch::has_vectors_across(int width) const {
-  auto grain = static_cast<uint64>(rows_.across.axes[0].extent);
-  call::each_bit(rows_.arrays & work_.what.items[item_].row_reads, [&](int slot) {
-    if (rows_.across.axes[0].strides[slot] != 1) return;
-    grain |= reinterpret_cast<uint64>(call_.operands[slot].data) / work_.what.parameters[slot].type->size;
-    for (int axis = 0; axis < rows_.along.rank; ++axis) grain |= rows_.along.axes[axis].strides[slot];
-    for (int axis = 1; axis < rows_.across.rank; ++axis) grain |= rows_.across.axes[axis].strides[slot];
-  });
-  return grain % width == 0 && rows_.across.axes[0].strides[rows_.leader] == 1;
+/// The arrays that are read or written element by element.
+uint32 row_launch::walked() const {
+  const call::item& own = work_.what.items[item_];
+  return own.reduces() ? rows_.arrays & own.row_reads : rows_.arrays;
+}
+
+/// A number that a power of two divides only if it divides where each run on the first axis of a walk starts.
+uint64 row_launch::grain_of(int slot, const call::walk& on) const {
+  uint64 grain = reinterpret_cast<uint64>(call_.operands[slot].data) / work_.what.parameters[slot].type->size;
+  for (const call::walk* axes : {&rows_.along, &rows_.across}) {
+    for (int axis = axes == &on ? 1 : 0; axis < axes->rank; ++axis) grain |= axes->axes[axis].strides[slot];
+  }
+  return grain;
+}
+
+/// Whether each array that is contiguous on that axis is whole, aligned packets there.
+bool row_launch::has_vectors(const call::walk& on, int width) const {
+  auto grain = static_cast<uint64>(on.axes[0].extent);
+  call::each_bit(walked(), [&](int slot) { grain |= on.axes[0].strides[slot] == 1 ? grain_of(slot, on) : 0; });
+  return grain % width == 0 && on.axes[0].strides[rows_.leader] == 1;
+}
+
+row_layout row_launch::layout_along(const row_problem& job) const {
+  bool contiguous = job.has_neighbours;
+  call::each_bit(walked(), [&](int slot) { contiguous &= rows_.along.axes[0].strides[slot] == 1; });
+  if (contiguous && has_vectors(rows_.along, packet_width(job.widest))) return row_layout::dense;
+  return job.length <= max_thin && rows_.along.rank == 1 ? row_layout::thin : row_layout::any;
+}
+
+/// Given that the call is packed.
+bool row_launch::is_dense_across() const {
+  const int first = work_.what.items[item_].first_array;
+  bool dense = true;
+  call::each_bit(walked(), [&](int slot) { dense &= rows_.across.axes[0].strides[slot] == (slot == first ? 1 : 0); });
+  return dense;
+}
+
+int row_launch::skew() const {
+  const int sector = sector_bytes / work_.what.parameters[rows_.leader].type->size;
+  const bool is_worth_it = rows_.along.axes[0].strides[rows_.leader] == 1 && rows_.along.count >= int64{8} * sector;
+  return is_worth_it && grain_of(rows_.leader, rows_.along) % sector != 0 ? sector : 0;
 }
 
 void row_launch::start(const row_shape& grid, row_phase phase, int shared_bytes, int64 helpers, int64 cluster) {
   if (grid.blocks > INT32_MAX) call::refuse(work_.what, "the call has too many rows for one launch; split it");
-  const loaded_kernel& kernel = kernel_for(work_, context_, {grid.loop, item_});
+  const loaded_kernel& kernel = kernel_for(work_, context_, {grid.loop, item_, layout_});
   args_.phase = phase;
   args_.team_shift = static_cast<uint8>(grid.team_shift);
   args_.chunk = grid.chunk;
   args_.chunks = static_cast<uint32>(grid.chunks);
   args_.tiles = static_cast<uint32>(grid.tiles);
-  args_.packed = grid.packed;
 
   CUlaunchAttribute attributes[] = {early_start(), cluster_size(static_cast<unsigned>(cluster)), cluster_policy()};
-  const unsigned wanted = !kernel.has_hopper_features ? 0 : cluster > 1 ? knob("POLICY", 3) : 1;
-  const CUlaunchConfig config{static_cast<unsigned>(grid.blocks),  static_cast<unsigned>(helpers), 1, row_threads, 1, 1,
-                              static_cast<unsigned>(shared_bytes), stream_, attributes, wanted};
+  const unsigned wanted = !kernel.has_hopper_features ? 0 : cluster > 1 ? 3 : 1;
+  const CUlaunchConfig config{static_cast<unsigned>(grid.blocks),
+                              static_cast<unsigned>(helpers),
+                              1,
+                              row_threads,
+                              1,
+                              1,
+                              static_cast<unsigned>(shared_bytes),
+                              stream_,
+                              attributes,
+                              wanted};
   void* parameters[] = {&args_};
   check(WARPFOLD_DRIVER(cuLaunchKernelEx)(&config, kernel.function, parameters, nullptr), "the kernel launch");
 }
@@ -124,15 +165,18 @@ void row_launch::reduce(status* outcome) {
   args_.ddof = call_.outlets[own.outlet].ddof;
   const row_problem job = problem();
   const bool across = rows_.lies_across(rows_.leader) && job.run * job.length >= tuning::least_tile;
-  row_shape grid = across ? shape_for_columns(job, own.state_bytes) : shape_for_rows(job);
-  if (across) grid.packed = has_vectors_across(column_width(job.widest, own.state_bytes));
+  const row_shape grid = across ? shape_for_columns(job, own.state_bytes) : shape_for_rows(job);
+  args_.packed = job.is_packed();
+  args_.packed_across = across && has_vectors(rows_.across, column_width(job.widest, own.state_bytes));
+  layout_ = !across ? job.layout : args_.packed_across && is_dense_across() ? row_layout::dense : row_layout::any;
   if (grid.chunks == 1) return start(grid, row_phase::whole);
 
   // Several blocks share a hard row only if its ledger is small beside it.
   const row_shape last = shape_to_finish(job, grid.chunks);
   const int64 words = own.limbs > 0 ? ledger_words(own.sums, own.limbs) : 0;
   const int64 row_bytes = job.length * job.widest;
-  const int64 spare = std::min(tuning::split_below_blocks * job.multiprocessors / last.blocks, row_bytes / tuning::least_chunk_bytes);
+  const int64 spare =
+      std::min(tuning::split_to_blocks * job.multiprocessors / last.blocks, row_bytes / tuning::least_chunk_bytes);
   const int64 helpers = words > 0 && row_bytes >= 4096 * words ? std::max<int64>(spare, 1) : 1;
   args_.ledger_words = helpers > 1 ? job.rows * words : 0;
   const int64 ledger_bytes = args_.ledger_words * 8;
@@ -142,6 +186,7 @@ void row_launch::reduce(status* outcome) {
   args_.partials = args_.combined = memory.data() + ledger_bytes;
   args_.written = static_cast<uint32>(grid.chunks);
   start(grid, row_phase::partial);
+  if (across) layout_ = row_layout::any;
   start(last, row_phase::finish, 0, helpers);
 }
 
@@ -153,30 +198,40 @@ void row_launch::store() {
                      std::min(rows_.along.count, rows_.across.axes[0].extent) >= tuning::least_tile_side;
   fill_slots();
   row_problem job = problem();
-  if (turns) job.widest = work_.what.widest_of(rows_.arrays);
-  start(turns ? shape_for_tiles(job) : shape_for_stores(job), row_phase::whole);
+  if (turns) {
+    job.widest = work_.what.widest_of(rows_.arrays);
+    args_.skew = static_cast<uint8>(skew());
+  }
+  args_.packed = job.is_packed();
+  layout_ = turns ? row_layout::any : job.layout;
+  start(turns ? shape_for_tiles(job, args_.skew) : shape_for_stores(job), row_phase::whole);
 }
 
 void row_launch::normalise() {
   fill_slots();
   const row_problem job = problem();
+  layout_ = job.layout;
+  args_.packed = job.is_packed();
   const int size = work_.what.items[item_].value_size;
   const row_shape grid = shape_for_norm(job, size);
   const int width = packet_width(job.widest);
   const auto count = static_cast<int>(std::min<int64>(job.length, grid.chunk));
   const int team = 1 << grid.team_shift;
-  args_.held_turns = static_cast<uint8>(grid.packed ? divide_up(count / width, team) : 0);
-  const int loose_turns = divide_up(grid.packed ? 2 * width - 2 : count, team);
+  args_.held_turns = static_cast<uint8>(args_.packed ? divide_up(count / width, team) : 0);
+  const int loose_turns = layout_ == row_layout::dense ? 0
+                          : args_.packed               ? 2 * divide_up(width - 1, team)
+                                                       : divide_up(count, team);
   const int shared_bytes = (args_.held_turns * width + loose_turns) * row_threads * size;
-  if (grid.chunks == 1 ||
-      (grid.chunks <= knob("CLUSTER", tuning::most_in_cluster) && kernel_for(work_, context_, {grid.loop, item_}).has_hopper_features)) {
+  if (grid.chunks == 1 || (grid.chunks <= tuning::most_in_cluster &&
+                           kernel_for(work_, context_, {grid.loop, item_, layout_}).has_hopper_features)) {
     return start(grid, row_phase::whole, shared_bytes, 1, grid.chunks);
   }
 
   // Each round of merging writes to the half that the last did not.
   const int64 first_half = job.rows * grid.chunks;
-  const temporary memory(context_.temporaries.handle(context_.device), stream_,
-                         (first_half + job.rows * divide_up<int64>(grid.chunks, warp_size)) * int64{sizeof(ops::summary)});
+  const temporary memory(
+      context_.temporaries.handle(context_.device), stream_,
+      (first_half + job.rows * divide_up<int64>(grid.chunks, warp_size)) * int64{sizeof(ops::summary)});
   args_.combined = memory.data();
   args_.partials = memory.data() + first_half * sizeof(ops::summary);
   start(grid, row_phase::partial, shared_bytes);
@@ -206,7 +261,8 @@ call::outcomes launch_rows(call::plan& work, stream on, bool waits, const call::
       i = launch_stores(work, call, scope.get(), on, i);
       continue;
     }
-    status* outcome = statuses ? reinterpret_cast<status*>(statuses->data()) + one.outlet : call.outlets[one.outlet].status;
+    status* outcome =
+        statuses ? reinterpret_cast<status*>(statuses->data()) + one.outlet : call.outlets[one.outlet].status;
     if (outcome != nullptr) check(cudaMemsetAsync(outcome, 0, sizeof(status), on.handle()), "cudaMemsetAsync");
     row_launch(work, call, scope.get(), on.handle(), i, i, i + 1).reduce(outcome);
     ++i;

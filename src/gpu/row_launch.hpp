@@ -10,8 +10,8 @@ namespace warpfold::gpu {
 class row_launch {
  public:
   /// For the items from `begin` to `end`, of which all but `item` are plain stores.
-  row_launch(call::plan& work, const call::shaped_call& call, context& current, cudaStream_t stream, int item, int begin,
-             int end);
+  row_launch(call::plan& work, const call::shaped_call& call, context& current, cudaStream_t stream, int item,
+             int begin, int end);
 
   /// `outcome` may be null.
   void reduce(status* outcome);
@@ -25,7 +25,12 @@ class row_launch {
 
   void fill_slots();
   [[nodiscard]] row_problem problem() const;
-  [[nodiscard]] bool has_vectors_across(int width) const;
+  [[nodiscard]] uint32 walked() const;
+  [[nodiscard]] uint64 grain_of(int slot, const call::walk& on) const;
+  [[nodiscard]] bool has_vectors(const call::walk& on, int width) const;
+  [[nodiscard]] row_layout layout_along(const row_problem& job) const;
+  [[nodiscard]] bool is_dense_across() const;
+  [[nodiscard]] int skew() const;
   void normalise();
   void start(const row_shape& grid, row_phase phase, int shared_bytes = 0, int64 helpers = 1, int64 cluster = 1);
 
@@ -35,6 +40,7 @@ class row_launch {
   cudaStream_t stream_;
   int item_;
   bool is_alone_;
+  row_layout layout_ = row_layout::any;
   call::arrangement rows_;
   any_arguments args_;
 };

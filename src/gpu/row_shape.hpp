@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "warpfold/call/plan.hpp"
 #include "warpfold/gpu/row_arguments.hpp"
@@ -10,8 +9,6 @@
 #include "warpfold/ops/summary.hpp"
 
 namespace warpfold::gpu {
-
-inline int64 knob(const char* name, int64 usual) { const char* v = std::getenv(name); return v ? std::atol(v) : usual; } // KNOB
 
 /// What the choice depends on.
 struct row_problem {
@@ -21,6 +18,11 @@ struct row_problem {
   int widest;
   bool has_neighbours;  ///< whether the leading array's rows are contiguous
   int multiprocessors;
+  row_layout layout = row_layout::any;
+
+  [[nodiscard]] bool is_packed() const {
+    return has_neighbours && length >= packet_width(widest) && layout != row_layout::thin;
+  }
 };
 
 struct row_shape {
@@ -30,7 +32,6 @@ struct row_shape {
   int64 chunks;
   int64 blocks;
   int64 tiles = 1;
-  bool packed = false;
 };
 
 /// log2 of the least power of two that is `count` or more.
@@ -47,70 +48,81 @@ inline int chunk_for(int64 length, int64 wanted) {
 
 /// A team for each chunk. Its threads take `turns` packets each, or fewer if that leaves the GPU idle.
 inline row_shape teams(kernel_choice::loop loop, const row_problem& job, int chunk, int64 turns) {
+  if (job.layout == row_layout::thin) return {loop, 0, max_thin, 1, divide_up<int64>(job.rows, row_threads)};
   const int width = packet_width(job.widest);
-  const bool packed = job.has_neighbours && job.length >= width;
+  const bool packed = job.is_packed();
   const int64 chunks = std::max<int64>(1, divide_up<int64>(job.length, chunk));
   const int64 pieces = std::min<int64>(job.length, chunk) / (packed ? width : 1);
   const int to_fill = shift_to_cover(int64{job.multiprocessors} * tuning::threads_to_fill / job.rows);
-  // Two packets are a sector.
-  const int usual = std::max(shift_to_cover(divide_up(pieces, turns)), packed && pieces > 1 ? 1 : 0);
+  // Two packets are a sector. Stores of two sectors are 10% quicker still.
+  const int least = !packed || pieces < 2 ? 0 : pieces < 16 || loop == kernel_choice::loop::reduce_rows ? 1 : 2;
+  const int usual = std::max(shift_to_cover(divide_up(pieces, turns)), least);
   const int shift =
       chunks > 1 ? block_shift : std::min(block_shift, std::max(usual, std::min(to_fill, shift_to_cover(pieces))));
-  return {loop, shift, chunk, chunks, divide_up(job.rows * chunks, int64{row_threads} >> shift), 1, packed};
+  return {loop, shift, chunk, chunks, divide_up(job.rows * chunks, int64{row_threads} >> shift)};
 }
 
 inline row_shape shape_for_rows(const row_problem& job) {
   const int64 bytes = job.length * job.widest;
-  const bool splits = job.rows < knob("SPLIT", tuning::split_below_blocks) * job.multiprocessors && bytes >= tuning::split_from_bytes;
-  const int64 wanted = std::min(knob("SPLITTO", tuning::split_to_blocks) * job.multiprocessors / job.rows, bytes / tuning::least_chunk_bytes);
-  return teams(kernel_choice::loop::reduce_rows, job, chunk_for(job.length, splits ? wanted : 1), knob("RTURNS", tuning::reduce_turns));
+  const bool splits = job.rows < tuning::split_below_blocks * job.multiprocessors && bytes >= tuning::split_from_bytes;
+  const int64 wanted =
+      std::min(tuning::split_to_blocks * job.multiprocessors / job.rows, bytes / tuning::least_chunk_bytes);
+  return teams(kernel_choice::loop::reduce_rows, job, chunk_for(job.length, splits ? wanted : 1), tuning::reduce_turns);
 }
 
+/// Its blocks are long, so they should be one full wave, or else several.
 inline row_shape shape_for_columns(const row_problem& job, int state_bytes) {
   const int width = column_width(job.widest, state_bytes);
-  const int64 runs = job.rows / job.run;
-  const int64 wanted = knob("CSPLITTO", tuning::split_to_blocks) * job.multiprocessors;
+  const int64 wave = int64{tuning::column_blocks} * job.multiprocessors;
   const auto tiles_for = [&](int shift) { return divide_up(job.run, int64{width} << shift); };
-  // The chunks' states take less than 1% of the input's memory.
-  const int64 most_chunks = job.length * job.widest / (state_bytes * int64{128});
-  const int for_short_rows = block_shift - std::min(block_shift, shift_to_cover(job.length / tuning::least_lines + 1) );
-  const int least = std::max<int>(for_short_rows, knob("CMIN", tuning::least_side_shift));
-  int shift = std::max<int>(for_short_rows, knob("CSIDE", tuning::side_shift));
-  while (shift > least && tiles_for(shift) * runs * std::max<int64>(most_chunks, 1) < wanted) --shift;
-  shift = std::min(shift, shift_to_cover(divide_up<int64>(job.run, width)));
+  const auto blocks_for = [&](int shift) { return tiles_for(shift) * (job.rows / job.run); };
+  const auto chunks_for = [&](int shift) {
+    const int64 tile_bytes = std::min(job.run, int64{width} << shift) * job.length * job.widest;
+    // The chunks' states take less than 1% of the input's memory.
+    const int64 most =
+        std::min(job.length * job.widest / (state_bytes * int64{128}), tile_bytes / tuning::least_chunk_bytes);
+    return tile_bytes < tuning::split_from_bytes ? 1 : std::max<int64>(1, std::min(most, wave / blocks_for(shift)));
+  };
+  const auto is_even = [&](int shift) {
+    const int64 blocks = blocks_for(shift) * chunks_for(shift);
+    return 100 * blocks >= tuning::least_percent_of_waves * divide_up(blocks, wave) * wave;
+  };
+  const int for_short_rows = block_shift - std::min(block_shift, shift_to_cover(job.length / tuning::least_lines + 1));
+  const int widest = shift_to_cover(divide_up<int64>(job.run, width));
+  int shift = std::min(widest, std::max(for_short_rows, tuning::side_shift));
+  while (shift > std::max(for_short_rows, tuning::least_side_shift) && !is_even(shift)) --shift;
 
-  const int64 blocks = tiles_for(shift) * runs;
-  const int64 tile_bytes = std::min(job.run, int64{width} << shift) * job.length * job.widest;
-  const bool splits = blocks < knob("CSPLIT", tuning::split_below_blocks) * job.multiprocessors && tile_bytes >= tuning::split_from_bytes;
-  const int chunk =
-      chunk_for(job.length, splits ? std::min({wanted / blocks, most_chunks, tile_bytes / tuning::least_chunk_bytes}) : 1);
+  const int chunk = chunk_for(job.length, chunks_for(shift));
   const int64 chunks = divide_up<int64>(job.length, chunk);
-  return {kernel_choice::loop::reduce_columns, shift, chunk, chunks, blocks * chunks, tiles_for(shift)};
+  return {kernel_choice::loop::reduce_columns, shift, chunk, chunks, blocks_for(shift) * chunks, tiles_for(shift)};
 }
 
 /// The launch that merges the states of each row's chunks.
 inline row_shape shape_to_finish(row_problem job, int64 chunks) {
   job.length = chunks;
   job.has_neighbours = false;
-  return teams(kernel_choice::loop::reduce_rows, job, max_chunk, tuning::store_turns);
+  return teams(kernel_choice::loop::reduce_rows, job, max_chunk, 4);
 }
 
 inline row_shape shape_for_stores(const row_problem& job) {
-  const int64 most = knob("STURNS", tuning::store_turns) * row_threads * packet_width(job.widest);
-  return teams(kernel_choice::loop::store_rows, job, chunk_for(job.length, divide_up(job.length, most)), knob("STURNS", tuning::store_turns));
+  const int64 most = tuning::store_turns * row_threads * packet_width(job.widest);
+  return teams(kernel_choice::loop::store_rows, job, chunk_for(job.length, divide_up(job.length, most)),
+               tuning::store_turns);
 }
 
 inline row_shape shape_for_norm(const row_problem& job, int value_size) {
-  return teams(kernel_choice::loop::store_rows, job, ops::chunk_length(job.length, value_size), knob("NTURNS", tuning::norm_turns));
+  return teams(kernel_choice::loop::store_rows, job, ops::chunk_length(job.length, value_size), tuning::norm_turns);
 }
 
-inline row_shape shape_for_tiles(const row_problem& job) {
+/// `skew` is a sector of the target's elements, or 0 if its rows all start on one.
+inline row_shape shape_for_tiles(const row_problem& job, int skew) {
   const int area_shift = shift_to_cover(int64{row_threads} * tile_width(job.widest));
-  const int for_short_rows = area_shift - shift_to_cover(job.length);
-  const int shift = std::clamp(std::min(shift_to_cover(job.run), std::max<int>(knob("TILE", tuning::tile_shift), for_short_rows)),
+  const int for_short_rows = area_shift - shift_to_cover(job.length + int64{2} * skew);
+  const int usual = tuning::tile_shift - (skew > 0 ? 1 : 0);
+  const int shift = std::clamp(std::min(shift_to_cover(job.run), std::max(usual, for_short_rows)),
                                area_shift - block_shift, block_shift);
-  const int chunk = 1 << (area_shift - shift);
-  const int64 chunks = divide_up<int64>(job.length, chunk);
+  const int chunk = (1 << (area_shift - shift)) - skew;
+  const int64 chunks = divide_up<int64>(job.length + skew, chunk);
   const int64 tiles = divide_up(job.run, int64{1} << shift);
   return {kernel_choice::loop::store_tiles, shift, chunk, chunks, tiles * chunks * (job.rows / job.run), tiles};
 }

@@ -74,7 +74,8 @@ TEST(dispatch, its_kernels_compile) {
     const call::description& made = what.recipe_for(one.forms.data()).plan->what;
     EXPECT_NE(gpu::kernel_name(made).find(one.part_of_name), std::string::npos) << gpu::kernel_name(made);
     for (const int architecture : {75, 90})
-      EXPECT_EQ(gpu::find_or_compile(gpu::kernel_name(made), architecture, gpu::kernel_cache({})).cubin.substr(1, 3), "ELF");
+      EXPECT_EQ(gpu::find_or_compile(gpu::kernel_name(made), architecture, gpu::kernel_cache({})).cubin.substr(1, 3),
+                "ELF");
   }
 }
 
@@ -97,7 +98,8 @@ TEST(dispatch, a_traced_function_compiles) {
 TEST(dispatch, a_reduction_of_a_host_scalar_compiles) {
   static const formula what("both", {"x", "y"}, {{&find_operation("var"), {0}}, {&find_operation("sum"), {1}}}, {2, 3});
   const form forms[] = {{form::role::immediate, element::float32, 0}, array_of(element::float32)};
-  EXPECT_EQ(gpu::find_or_compile(gpu::kernel_name(what.recipe_for(forms).plan->what), 90, gpu::kernel_cache({})).cubin.substr(1, 3),
+  EXPECT_EQ(gpu::find_or_compile(gpu::kernel_name(what.recipe_for(forms).plan->what), 90, gpu::kernel_cache({}))
+                .cubin.substr(1, 3),
             "ELF");
 }
 

@@ -42,7 +42,9 @@ def cancelling(dtype):
     return lambda random, shape: random.choice([large, -large, 1, 3, -1 / large, 0.3], shape).astype(dtype)
 
 
-@pytest.mark.parametrize(("name", "dtype"), [*zip(EXACT, FLOATS + FLOATS[2:], strict=True), ("sum", FLOATS[3])], ids=str)
+@pytest.mark.parametrize(
+    ("name", "dtype"), [*zip(EXACT, FLOATS + FLOATS[2:], strict=True), ("sum", FLOATS[3])], ids=str
+)
 @given(data=st.data(), shape=array_shapes(max_dims=4, max_side=7), keepdims=st.booleans())
 def test_any_axes_of_any_view(mutable, name, dtype, data, shape, keepdims):
     if dtype == BFLOAT16 and hasattr(mutable.make(np.zeros(1)), "get"):
@@ -84,7 +86,11 @@ def test_a_row_has_the_same_bits_alone_in_a_batch_and_as_a_column(back_end, name
         x = with_hard_rows(shape, dtype)
         others = [np.ones(shape[-1], dtype)] if name == "cosine" else []
         function = getattr(wf, name)
-        expected = each_row(lambda row, f=function, more=others: f(row, *more), x, function(x.ravel()[:1], *[v[:1] for v in others]).dtype)
+        expected = each_row(
+            lambda row, f=function, more=others: f(row, *more),
+            x,
+            function(x.ravel()[:1], *[v[:1] for v in others]).dtype,
+        )
         for layout in x, np.asfortranarray(x):
             assert_same(back_end.back(function(*map(back_end.make, [layout, *others]), -1)), expected)
         first = back_end.make(x)[:1]
@@ -98,6 +104,12 @@ def test_every_row_may_be_hard(back_end, order):
         x[:, 0], x[:, 1], x[:, -1] = 1e30, np.arange(shape[0]), -1e30
         assert_same(back_end.back(wf.sum(back_end.make(x), 1)), x[:, 1])
         assert_same(back_end.back(wf.nanmean(back_end.make(x), 1)), x[:, 1] / np.float32(shape[1]))
+
+
+def test_a_hard_row_may_have_gaps_and_lie_across_the_memory(back_end):
+    x = np.ones((40, 9, 256), np.float32)
+    x[3, 2], x[-1, 6] = 1e30, -1e30
+    assert_same(back_end.back(wf.sum(back_end.make(x)[:, :7], (0, 1))), np.full(256, 278, np.float32))
 
 
 @pytest.mark.parametrize("axis", [0, 1])

@@ -11,7 +11,7 @@ from strategies import takes_negative_strides, views
 
 import warpfold as wf
 
-SHAPES = [(1, 1), (3, 500), (500, 3), (9, 2000), (2000, 9), (64, 128), (131, 257), (1, 20001), (0, 4)]
+SHAPES = [(1, 1), (3, 500), (500, 3), (9, 2000), (2000, 9), (64, 128), (131, 257), (300, 35), (1, 20001), (0, 4)]
 
 
 @pytest.mark.parametrize("dtype", FLOATS, ids=str)

@@ -54,6 +54,7 @@ struct item {
   // Of an along, or a store that holds a norm.
   int axes = -1;         ///< their slot
   uint32 row_reads = 0;  ///< the slots of what it reduces or normalises
+  int first_array = -1;  ///< among those, as they are written
   int epsilon = -1;      ///< a norm's slot
   int value_size = 0;    ///< of a norm's elements
   int state_bytes = 0;   ///< of a fold, with its count if it keeps one

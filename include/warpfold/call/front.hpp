@@ -5,10 +5,8 @@
 #include "warpfold/error.hpp"
 
 #ifdef __CUDACC__
+#include "warpfold/call/row_kernels.cuh"
 #include "warpfold/gpu/reduce.hpp"
-#include "warpfold/gpu/reduce_axes.hpp"
-#include "warpfold/gpu/store_rows.hpp"
-#include "warpfold/gpu/store_tiles.hpp"
 #endif
 
 // One program may hold files of both kinds, so their definitions need different names.
@@ -40,34 +38,11 @@ struct planner {
     static_assert(((Nodes::norms::size <= (Nodes::reduces ? 0 : 1)) && ...),
                   "warpfold: a store may hold one norm, and a reduction none; store it in an item of its own first");
 
-#ifdef __CUDACC__
-    template <int Index>
-    static cudaError_t row_kernel(cudaKernel_t* found, gpu::kernel_choice::loop kind) {
-      using item = typename nth_of<Index, Nodes...>::type;
-      using loop = gpu::kernel_choice::loop;
-      if constexpr (item::reduces) {
-        return cudaGetKernel(found, kind == loop::reduce_rows ? gpu::reduce_rows_kernel<Index, Nodes...>
-                                                              : gpu::reduce_columns_kernel<Index, Nodes...>);
-      } else if constexpr (item::norms::size == 0) {
-        return cudaGetKernel(found, kind == loop::store_rows ? gpu::store_rows_kernel<Index, Nodes...>
-                                                             : gpu::store_tiles_kernel<Index, Nodes...>);
-      } else {
-        return cudaGetKernel(found, gpu::store_rows_kernel<Index, Nodes...>);
-      }
-    }
-
-    template <int... Index>
-    static cudaError_t row_kernel_among(cudaKernel_t* found, gpu::kernel_choice which, indices<Index...> /*items*/) {
-      const decltype(&row_kernel<0>) each[] = {row_kernel<Index>...};
-      return each[which.item](found, which.kind);
-    }
-#endif
-
     static CUkern_st* kernel([[maybe_unused]] const description& what, [[maybe_unused]] gpu::kernel_choice which) {
 #ifdef __CUDACC__
       cudaKernel_t found = nullptr;
       if constexpr (HasAxes) {
-        gpu::check(row_kernel_among(&found, which, indices_below<sizeof...(Nodes)>{}), "cudaGetKernel");
+        gpu::check(cudaGetKernel(&found, row_kernels<Nodes...>::find(which)), "cudaGetKernel");
       } else if constexpr ((Nodes::reduces || ...)) {
         gpu::check(cudaGetKernel(&found, gpu::reduce_kernel<Nodes...>), "cudaGetKernel");
       } else {

@@ -174,7 +174,8 @@ class reduction_item : public lazy_item, public sequence<Values..., typename Ask
   template <int First>
   using node = typename operands::template numbered<First, reduction_item>::type;
 
-  reduction_item(const operands& given, const call::outlet& to, axis_list along = {}) : operands(given), outlet(to), axes(along) {}
+  reduction_item(const operands& given, const call::outlet& to, axis_list along = {})
+      : operands(given), outlet(to), axes(along) {}
 
   /// Sends the result to a pointer, or to a range of one element, whose type is then the result's.
   /// Along axes, `out` is a range or a tensor with the axes that are left. `status` learns whether there is a result.
@@ -183,7 +184,9 @@ class reduction_item : public lazy_item, public sequence<Values..., typename Ask
     if constexpr (Asked::axes) {
       using typed = reduction_item<Usual, SkipsNans, element_in<Place>, Asked, Value, Values...>;
       return along_item<decltype(target_of(out)), typed>{
-          {}, {{typed(*this, outlet), target_of(out), {{}, copy_bits<int64>(axes)}}}, {outlet.ddof, false, {nullptr, 0}, status}};
+          {},
+          {{typed(*this, outlet), target_of(out), {{}, copy_bits<int64>(axes)}}},
+          {outlet.ddof, false, {nullptr, 0}, status}};
     } else {
       const auto place = destination_of(out);
       return reduction_item<Usual, SkipsNans, element_at<Place>, Asked, Value, Values...>(

@@ -34,7 +34,8 @@ auto norm_of(const X& x, const Options&... given) {
   static_assert(is_same<typename wishes::mask, no_mask> && !wishes::ddof, "warpfold: a norm takes no where or ddof");
   static_assert(wishes::order == 0 || (is_same<Usual, ops::normalize> && wishes::order != inf),
                 "warpfold: only normalize takes ord here, and it is 1 or 2");
-  static_assert(norm::takes_epsilon || !wishes::scales, "warpfold: only rms_norm and layer_norm take weight, bias and eps");
+  static_assert(norm::takes_epsilon || !wishes::scales,
+                "warpfold: only rms_norm and layer_norm take weight, bias and eps");
   using value = type_for<promotion_of<stored_as<own>, stored_as<result>>()>;
   using real = ops::lifted<value>;
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "warpfold/call/description.hpp"
+#include "warpfold/gpu/kernel_choice.hpp"
 #include "warpfold/span.hpp"
 #include "warpfold/stream.hpp"
 
@@ -20,14 +21,6 @@ class row_program;
 
 namespace gpu {
 struct loaded_kernel;
-
-/// A call on whole arrays has one kernel. One on arrays with axes has a few for each item.
-struct kernel_choice {
-  enum class loop { whole, reduce_rows, reduce_columns, store_rows, store_tiles };
-  loop kind = loop::whole;
-  int item = 0;
-};
-
 /// Finds or builds a description's kernel for the current GPU.
 using kernel_source = CUkern_st* (*)(const call::description&, kernel_choice);
 /// The source for callers without nvcc: NVRTC, behind a cache on disk.

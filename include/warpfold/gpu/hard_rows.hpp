@@ -18,7 +18,8 @@ class hard_rows {
   /// The block's shared memory, which is the caller's until it calls settle().
   template <class Use>
   static WARPFOLD_DEVICE Use& room() {
-    return *reinterpret_cast<Use*>(room_start<divide_up(largest_of(sizeof(Use), total<reduction>::table_bytes()), 16)>());
+    return *reinterpret_cast<Use*>(
+        room_start<divide_up(largest_of(sizeof(Use), total<reduction>::table_bytes()), 16)>());
   }
 
   /// Before the launch that uses them.

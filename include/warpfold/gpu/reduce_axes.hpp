@@ -13,11 +13,11 @@ WARPFOLD_DEVICE void reduce_rows(const typename Work::arguments& args) {
   using folder = row_fold<Work>;
   using state = typename folder::state;
   auto& room = hard_rows<Work>::template room<state[row_warps]>();
-  const team crew{args.team_shift};
-  const piece own = piece::of_team(args, blockIdx.x);
+  const team crew = Work::crew(args);
+  const piece own = Work::piece_of(args, blockIdx.x);
   const bool exists = own.row < args.rows;
   state sum{};
-  if (args.phase == row_phase::finish) {
+  if (Work::phase(args) == row_phase::finish) {
     const state* written = static_cast<const state*>(args.partials) + own.row * args.written;
 #pragma unroll 4
     for (uint32 i = crew.member(); exists && i < args.written; i += crew.size()) sum.merge(written[i]);
@@ -31,7 +31,7 @@ WARPFOLD_DEVICE void reduce_rows(const typename Work::arguments& args) {
   sum = crew.merge(sum, room);
 
   const bool speaks = exists && crew.member() == 0;
-  if (args.phase == row_phase::partial) {
+  if (Work::phase(args) == row_phase::partial) {
     if (speaks) static_cast<state*>(args.combined)[blockIdx.x] = sum;
     return hard_rows<Work>::clear_ledgers(args);
   }
@@ -43,10 +43,12 @@ WARPFOLD_DEVICE void reduce_rows(const typename Work::arguments& args) {
 template <class Work>
 class column_loop {
   using folder = row_fold<Work>;
+  using hard = hard_rows<typename Work::for_any_layout>;  // it walks along a row
   using state = typename folder::state;
   using arrays = typename folder::arrays;
   static constexpr int width = column_width(folder::widest, sizeof(state));
-  static constexpr int depth = larger_of(2, smaller_of(8, 4 * packet_bytes / (width * folder::widest) / arrays::size));
+  static constexpr int depth =
+      larger_of(2, smaller_of(8, 4 * packet_bytes / (width * folder::widest) / (Work::dense ? 1 : arrays::size)));
 
  public:
   WARPFOLD_DEVICE explicit column_loop(const typename Work::arguments& args)
@@ -58,7 +60,7 @@ class column_loop {
   }
 
   WARPFOLD_DEVICE void run() const {
-    auto& room = hard_rows<Work>::template room<state[row_threads * width]>();
+    auto& room = hard::template room<state[row_threads * width]>();
     fold_into(room);
     __syncthreads();
     uint32 unproved = 0;
@@ -73,17 +75,18 @@ class column_loop {
         unproved |= 1U << round;
       }
     }
-    if (args_.phase == row_phase::partial) return hard_rows<Work>::clear_ledgers(args_);
-    hard_rows<Work>::settle(args_, tile_.row + threadIdx.x, unproved, &room);
+    if (args_.phase == row_phase::partial) return hard::clear_ledgers(args_);
+    hard::settle(args_, tile_.row + threadIdx.x, unproved, &room);
   }
 
  private:
   /// Packed, a thread's rows are neighbours. Otherwise they are a side apart, so that scalar loads still coalesce.
   WARPFOLD_DEVICE void fold_into(state* room) const {
-    const int first = args_.packed ? side_.member() * width : side_.member();
+    const bool packed = Work::dense || args_.packed_across;
+    const int first = packed ? side_.member() * width : side_.member();
     if (first >= rows_) return;
-    const int gap = args_.packed ? 1 : side_.size();
-    const int count = args_.packed ? width : smaller_of(((rows_ - 1 - first) >> side_.shift) + 1, int{width});
+    const int gap = packed ? 1 : side_.size();
+    const int count = packed ? width : smaller_of(((rows_ - 1 - first) >> side_.shift) + 1, int{width});
     const int layer = static_cast<int>(threadIdx.x) >> side_.shift;
     const auto known = folder::scope::read(args_.operands);
     folder folds[width];
@@ -100,7 +103,9 @@ class column_loop {
         const int64 step = gap * args_.row_strides[which::slot];
         const auto* start = starts.template of<which>().along(args_, line, tile_.begin + line);
         const auto address = [&](int k) { return start + k * (layers_ * args_.operands[which::slot].stride); };
-        load_batch<which>(packets, lines, address, args_.packed && step == 1, step, count);
+        constexpr bool is_first = is_same<which, typename folder::first_array>;
+        load_batch<which>(packets, lines, address, Work::dense ? is_first : packed && step == 1, Work::dense ? 0 : step,
+                          count);
       });
       ptx::keep_loads_above();
 #pragma unroll
@@ -129,18 +134,19 @@ class column_loop {
   int rows_;
 };
 
-template <int Index, class... Items>
-__global__ void __launch_bounds__(row_threads, tuning::row_blocks(sizeof(typename row_fold<row_work<Index, Items...>>::state)))
-    reduce_rows_kernel(const __grid_constant__ typename row_work<Index, Items...>::arguments args) {
+template <int Index, row_layout Layout, class... Items>
+__global__ void __launch_bounds__(
+    row_threads, tuning::row_blocks(Layout, sizeof(typename row_fold<row_work<Index, Layout, Items...>>::state)))
+    reduce_rows_kernel(const __grid_constant__ typename row_work<Index, Layout, Items...>::arguments args) {
   ptx::wait_for_previous_kernel();
   ptx::let_next_kernel_start();
-  reduce_rows<row_work<Index, Items...>>(args);
+  reduce_rows<row_work<Index, Layout, Items...>>(args);
 }
 
-template <int Index, class... Items>
+template <int Index, row_layout Layout, class... Items>
 __global__ void __launch_bounds__(row_threads, tuning::column_blocks)
-    reduce_columns_kernel(const __grid_constant__ typename row_work<Index, Items...>::arguments args) {
-  const column_loop<row_work<Index, Items...>> loop(args);
+    reduce_columns_kernel(const __grid_constant__ typename row_work<Index, Layout, Items...>::arguments args) {
+  const column_loop<row_work<Index, Layout, Items...>> loop(args);
   ptx::wait_for_previous_kernel();
   ptx::let_next_kernel_start();
   loop.run();

@@ -5,13 +5,17 @@
 
 #include "warpfold/gpu/arguments.hpp"
 #include "warpfold/gpu/jump.hpp"
+#include "warpfold/gpu/kernel_choice.hpp"
 
 namespace warpfold::gpu {
 
 inline constexpr int row_threads = 256;
 inline constexpr int row_warps = row_threads / warp_size;
+inline constexpr int sector_bytes = 32;
 /// Besides the first along a row and the first across.
 inline constexpr int max_further_axes = 7;
+/// The most elements in a thin row.
+inline constexpr int max_thin = 4;
 /// So that an index within a chunk is an int.
 inline constexpr int max_chunk = 1 << 30;
 
@@ -33,14 +37,16 @@ struct row_header {
   uint8 team_shift;  ///< log2 of the threads that share a chunk, or that lie side by side across the rows
   uint8 further_along;
   uint8 further_across;
-  bool packed;        ///< whether a thread takes neighbours, along a row or across the rows
-  uint8 held_turns;   ///< the packets that a norm's thread holds in shared memory, ahead of its loose elements
-  int64 run;          ///< the rows on the first axis across
-  uint32 tiles;       ///< that cover a run
-  uint32 written;     ///< the states or summaries that each row has in `partials`
-  void* partials;     ///< of the chunks
-  void* combined;     ///< where a launch writes its own
-  uint64* ledgers;    ///< where several blocks add up a row's exact sums; null if one block does
+  bool packed;         ///< whether a thread takes neighbours along a row
+  bool packed_across;  ///< the same, across the rows
+  uint8 held_turns;    ///< the packets that a norm's thread holds in shared memory, ahead of its loose elements
+  uint8 skew;          ///< of a tile: the elements by which it overlaps the one before
+  int64 run;           ///< the rows on the first axis across
+  uint32 tiles;        ///< that cover a run
+  uint32 written;      ///< the states or summaries that each row has in `partials`
+  void* partials;      ///< of the chunks
+  void* combined;      ///< where a launch writes its own
+  uint64* ledgers;     ///< where several blocks add up a row's exact sums; null if one block does
   int64 ledger_words;
   warpfold::status* status;  ///< written only if a row has no result; may be null
   int64 ddof;

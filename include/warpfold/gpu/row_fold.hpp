@@ -6,12 +6,16 @@
 
 namespace warpfold::gpu {
 
+template <class First, class... Rest>
+WARPFOLD_DEVICE First first_of(type_list<First, Rest...> list);
+
 template <class Work>
 class row_fold {
  public:
   using arguments = typename Work::arguments;
   using reduction = typename Work::item::reduction;
   using arrays = typename reduction::arrays;
+  using first_array = decltype(first_of(arrays{}));
   using scope = gpu::scope<typename reduction::invariants>;
   using value = typename reduction::value;
   using result = typename reduction::result;
@@ -68,8 +72,7 @@ class row_fold {
   /// Takes this thread's part of a chunk.
   WARPFOLD_DEVICE void take(const arguments& args, const scope& known, const piece& own, team crew) {
     sweep(args, own, crew, [&](const auto& packet, spot at) {
-      take<width_of(decltype(&packet){})>(own.begin + at.index, 1,
-                                          [&](int i) { return known.at(packet, i); });
+      take<width_of(decltype(&packet){})>(own.begin + at.index, 1, [&](int i) { return known.at(packet, i); });
     });
   }
 
@@ -84,7 +87,7 @@ class row_fold {
   template <class Visit>
   static WARPFOLD_DEVICE void sweep(const arguments& args, const piece& own, team crew, const Visit& visit) {
     constexpr int width = packet_width(widest);
-    row_sweep<width, decltype(first_of(arrays{})), arrays, arguments>(args, own, crew)
+    row_sweep<Work, width, first_array, arrays>(args, own, crew)
         .template run<row_depth<width, arrays>>(visitor_of<arrays>(visit));
   }
 
@@ -104,9 +107,6 @@ class row_fold {
 
  private:
   using fold = typename reduction::fold;
-
-  template <class First, class... Rest>
-  static WARPFOLD_DEVICE First first_of(type_list<First, Rest...> list);
 
   /// A few of a row's elements, evenly spaced.
   class samples {

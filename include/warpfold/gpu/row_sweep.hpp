@@ -15,111 +15,157 @@ struct spot {
 /// as vectors where it can be. If the call is not `packed`, every element is loose.
 ///
 /// A thread has the same elements in every run, and for every visitor. So it reads what it has stored.
-template <int Width, class Anchor, class Arrays, class Arguments>
+template <class Work, int Width, class Anchor, class Arrays>
 class row_sweep {
+  using arguments = typename Work::arguments;
+
  public:
-  WARPFOLD_DEVICE row_sweep(const Arguments& args, const piece& own, team crew)
-      : args_(args), starts_(args, own.row, own.begin), begin_(own.begin), crew_(crew) {
+  WARPFOLD_DEVICE row_sweep(const arguments& args, const piece& own, team crew)
+      : args_(args), starts_(args, own.row, own.begin), begin_(own.begin), crew_(crew), count_(own.count) {
     const auto first = reinterpret_cast<uint64>(starts_.template of<Anchor>().address) / sizeof(typename Anchor::type);
-    head_ = args.packed ? smaller_of(own.count, static_cast<int>(-first % Width)) : own.count;
-    packets_ = static_cast<int>(static_cast<uint32>(own.count - head_) / Width);
-    loose_ = own.count - packets_ * Width;
+    // A team that has a thread for each loose element starts its packets on a cache line.
+    const uint32 grain = crew.size() >= 8 * Width ? 8 * Width : Width;
+    head_ = Work::dense ? 0 : args.packed ? smaller_of(count_, static_cast<int>(-first & (grain - 1))) : count_;
+    tail_ = Work::dense ? count_ : count_ - static_cast<int>(static_cast<uint32>(count_ - head_) % Width);
   }
 
   /// Calls `visitor.visit(packet, spot)` for each visitor that `runs()`. They take turns on a few packets at a time.
   template <int Depth, class... Visitors>
   WARPFOLD_DEVICE void run(Visitors&&... visitors) const {
+    const int member = crew_.member();
+    if constexpr (Work::thin) {
+      if (member < count_) (visit_loose(visitors, {member, 0}, count_), ...);
+    } else {
+      if constexpr (!Work::dense) (prefetch_ends(visitors), ...);
 #pragma unroll 1
-    for (int next = crew_.member(), turn = 0; next < packets_; next += Depth << crew_.shift, turn += Depth)
-      (visit_packets<Depth>(visitors, next, turn), ...);
-#pragma unroll 1
-    for (int next = crew_.member(), turn = 0; next < loose_; next += loose_depth << crew_.shift, turn += loose_depth)
-      (visit_loose(visitors, next, turn), ...);
+      for (spot at{head_ + member * Width, 0}; at.index < tail_; at = after<Width>(at, Depth))
+        (visit_packets<Depth>(visitors, at), ...);
+      if constexpr (!Work::dense) run_ends(visitors...);
+    }
   }
 
   template <class Array, int Elements>
   WARPFOLD_DEVICE void store(const strip<Array, Elements>& values, spot at) const {
+    auto* address = address_of<Array>(at.index);
     if constexpr (Elements == 1) {
-      values.write(loose_address<Array>(at.index));
+      values.write(address + jumps<Array>(at.index));
     } else if (has_vectors<Array>()) {
       values.write(starts_.template of<Array>().address + at.index);
     } else {
-      values.scatter(starts_.template of<Array>().address + at.index * stride<Array>(), stride<Array>());
+      values.scatter(address, stride<Array>());
     }
   }
 
  private:
-  static constexpr int loose_depth = 4;
+  static constexpr int loose_depth = max_thin;
+
+  /// The team's last threads take the tail, so that no warp waits for both ends. One loop keeps the code short.
+  template <class... Visitors>
+  WARPFOLD_DEVICE void run_ends(Visitors&... visitors) const {
+    spot at{crew_.member(), 0};
+#pragma unroll 1
+    for (int end = head_;; at = after<1>(at, loose_depth)) {
+      if (at.index >= end && end != count_) {
+        at = {first_of_tail(), (head_ + crew_.size() - 1) >> crew_.shift};
+        end = count_;
+      }
+      if (at.index >= end) break;
+      (visit_loose(visitors, at, end), ...);
+    }
+  }
+
+  WARPFOLD_DEVICE int first_of_tail() const { return tail_ + crew_.size() - 1 - crew_.member(); }
+
+  /// They come last, and the whole team would wait for memory once more.
+  template <class Visitor>
+  WARPFOLD_DEVICE void prefetch_ends(const Visitor& /*visitor*/) const {
+    const int index = crew_.member() < head_ ? crew_.member() : first_of_tail();
+    if (!args_.packed || index >= count_) return;
+    each_array(typename Visitor::arrays{},
+               [&](auto array) { ptx::prefetch_to_l2(address_of<decltype(array)>(index)); });
+  }
+
+  template <int Elements>
+  WARPFOLD_DEVICE spot after(spot at, int turns) const {
+    return {at.index + turns * (Elements << crew_.shift), at.turn + turns};
+  }
 
   template <class Array>
   WARPFOLD_DEVICE int64 stride() const {
-    return args_.operands[Array::slot].stride;
+    return Work::dense ? 1 : args_.operands[Array::slot].stride;
+  }
+
+  template <class Array>
+  WARPFOLD_DEVICE auto* address_of(int index) const {
+    return starts_.template of<Array>().address + index * stride<Array>();
+  }
+
+  template <class Array>
+  WARPFOLD_DEVICE int64 jumps(int index) const {
+    return Work::thin ? 0 : jumps_before(args_, Array::slot, 0, args_.further_along, begin_ + index);
   }
 
   template <class Array>
   WARPFOLD_DEVICE bool has_vectors() const {
     const auto first = reinterpret_cast<uint64>(starts_.template of<Array>().address + head_);
-    return stride<Array>() == 1 && first % (Width * sizeof(typename Array::type)) == 0;
+    return Work::dense || (stride<Array>() == 1 && first % (Width * sizeof(typename Array::type)) == 0);
   }
 
-  template <class Array>
-  WARPFOLD_DEVICE auto* loose_address(int index) const {
-    return starts_.template of<Array>().along(args_, index, begin_ + index);
+  /// The packets of `Elements` that this thread has left before `end`. There is one at least.
+  template <int Elements>
+  WARPFOLD_DEVICE int left(spot at, int end) const {
+    return static_cast<int>((static_cast<uint32>(end - 1 - at.index) / Elements) >> crew_.shift) + 1;
   }
-
-  /// How many of `count` things this thread has left, from `next` on. That one exists.
-  WARPFOLD_DEVICE int left(int count, int next) const { return ((count - 1 - next) >> crew_.shift) + 1; }
 
   template <int Depth, class Visitor>
-  WARPFOLD_DEVICE void visit_packets(Visitor& visitor, int next, int turn) const {
+  WARPFOLD_DEVICE void visit_packets(Visitor& visitor, spot at) const {
     if (!visitor.runs()) return;
-    const int batch = left(packets_, next);
-    const int first = head_ + next * Width;
-    const int gap = Width << crew_.shift;
+    const int batch = left<Width>(at, tail_);
     packet<Width, typename Visitor::arrays> packets[Depth]{};
     each_array(typename Visitor::arrays{}, [&](auto array) {
       using which = decltype(array);
-      const auto* start = starts_.template of<which>().address + first * stride<which>();
-      const auto address = [&](int i) { return start + i * (gap * stride<which>()); };
+      const auto address = [&](int i) { return address_of<which>(after<Width>(at, i).index); };
       load_batch<which>(packets, batch, address, has_vectors<which>(), stride<which>());
     });
-    visit_batch(visitor, packets, batch, [&](int i) { return spot{first + i * gap, turn + i}; });
+    visit_batch<Width>(visitor, packets, batch, at);
   }
 
   template <class Visitor>
-  WARPFOLD_DEVICE void visit_loose(Visitor& visitor, int next, int turn) const {
+  WARPFOLD_DEVICE void visit_loose(Visitor& visitor, spot at, int end) const {
     if (!visitor.runs()) return;
-    const int batch = left(loose_, next);
-    const auto spot_of = [&](int i) {
-      const int ordinal = next + (i << crew_.shift);
-      return spot{ordinal < head_ ? ordinal : ordinal + packets_ * Width, turn + i};
-    };
+    const int batch = left<1>(at, end);
     packet<1, typename Visitor::arrays> packets[loose_depth]{};
-    each_array(typename Visitor::arrays{}, [&](auto array) {
-      using which = decltype(array);
-      load_batch<which>(packets, batch, [&](int i) { return loose_address<which>(spot_of(i).index); }, true, 0);
-    });
-    visit_batch(visitor, packets, batch, spot_of);
+    const auto load = [&](bool jumping) {
+      each_array(typename Visitor::arrays{}, [&](auto array) {
+        using which = decltype(array);
+        const auto address = [&](int i) {
+          const int index = after<1>(at, i).index;
+          return address_of<which>(index) + (jumping ? jumps<which>(index) : 0);
+        };
+        load_batch<which>(packets, batch, address, true, 0);
+      });
+    };
+    Work::thin || args_.further_along == 0 ? load(false) : load(true);
+    visit_batch<1>(visitor, packets, batch, at);
   }
 
-  template <class Visitor, class Packet, int Depth, class Spot>
-  static WARPFOLD_DEVICE void visit_batch(Visitor& visitor, const Packet (&packets)[Depth], int batch,
-                                          const Spot& spot_of) {
+  template <int Elements, class Visitor, class Packet, int Depth>
+  WARPFOLD_DEVICE void visit_batch(Visitor& visitor, const Packet (&packets)[Depth], int batch, spot at) const {
     if constexpr (Visitor::arrays::size > 0) ptx::keep_loads_above();
 #pragma unroll
     for (int i = 0; i < Depth; ++i) {
       if (i >= batch) break;
-      visitor.visit(packets[i], spot_of(i));
+      visitor.visit(packets[i], after<Elements>(at, i));
     }
   }
 
-  const Arguments& args_;
+  const arguments& args_;
   cursors<Arrays> starts_;
   int64 begin_;
   team crew_;
-  int head_;
-  int packets_;
-  int loose_;
+  int count_;
+  int head_;  ///< where the packets start
+  int tail_;  ///< and where they end
 };
 
 /// A visitor that always runs, from a function of a packet and its spot.

@@ -7,16 +7,11 @@
 
 namespace warpfold::gpu {
 
-/// A launch is for one of a call's items. Plain stores may ride along with a store.
-template <int Index, class... Items>
-struct row_work {
-  using item = typename nth_of<Index, Items...>::type;
-  using arguments = row_arguments<ops::made_of<Items...>::slots>;
-};
-
 /// The packets of some arrays that a thread keeps in flight.
 template <int Width, class Arrays>
-inline constexpr int row_depth = packet<Width, Arrays>::bytes <= 32 ? 4 : packet<Width, Arrays>::bytes <= 64 ? 2 : 1;
+inline constexpr int row_depth = packet<Width, Arrays>::bytes <= 32   ? 4
+                                 : packet<Width, Arrays>::bytes <= 64 ? 2
+                                                                      : 1;
 
 /// The terms of the further axes from `begin` to `end`, for an index.
 template <class Arguments>
@@ -73,7 +68,8 @@ WARPFOLD_DEVICE void each_array(type_list<Arrays...> /*arrays*/, [[maybe_unused]
 }
 
 /// Loads one array's part of the first `batch` packets. Packet i starts at `address(i)`, and has `count` elements that
-/// are `step` apart. If `whole`, each is one aligned vector. The choice comes first, so that no load waits for a branch.
+/// are `step` apart. If `whole`, each is one aligned vector. The choice comes first, so that no load waits for a
+/// branch.
 template <class Array, class Packet, int Depth, class Address>
 WARPFOLD_DEVICE void load_batch(Packet (&packets)[Depth], int batch, const Address& address, bool whole, int64 step,
                                 int count = Packet::width) {
@@ -127,11 +123,24 @@ struct piece {
     const auto count = static_cast<int>(smaller_of<int64>(args.chunk, args.length - begin));
     return {row, number, begin, row < args.rows ? count : 0};
   }
+};
+
+/// A launch is for one of a call's items. Plain stores may ride along with a store.
+template <int Index, row_layout Layout, class... Items>
+struct row_work {
+  using item = typename nth_of<Index, Items...>::type;
+  using arguments = row_arguments<ops::made_of<Items...>::slots>;
+  using for_any_layout = row_work<Index, row_layout::any, Items...>;
+  static constexpr bool dense = Layout == row_layout::dense;
+  static constexpr bool thin = Layout == row_layout::thin;
+
+  static WARPFOLD_DEVICE row_phase phase(const row_header& args) { return thin ? row_phase::whole : args.phase; }
+  static WARPFOLD_DEVICE team crew(const row_header& args) { return {thin ? 0 : args.team_shift}; }
 
   /// That of this thread's team. A row of several chunks has a block for each.
-  static WARPFOLD_DEVICE piece of_team(const row_header& args, uint32 block) {
-    if (args.chunks > 1) return of(args, block / args.chunks, block % args.chunks);
-    return of(args, (int64{block} * row_threads + threadIdx.x) >> args.team_shift, 0);
+  static WARPFOLD_DEVICE piece piece_of(const row_header& args, uint32 block) {
+    if (!thin && args.chunks > 1) return piece::of(args, block / args.chunks, block % args.chunks);
+    return piece::of(args, (int64{block} * row_threads + threadIdx.x) >> crew(args).shift, 0);
   }
 };
 

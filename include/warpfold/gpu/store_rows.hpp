@@ -37,7 +37,8 @@ class summaries {
     words other{};
 #pragma unroll
     for (int i = 0; i < words::count; ++i) {
-      if (threadIdx.x % warp_size < chunks) other.words[i] = ptx::load_from_peer(threadIdx.x % warp_size, &shown.words[i]);
+      if (threadIdx.x % warp_size < chunks)
+        other.words[i] = ptx::load_from_peer(threadIdx.x % warp_size, &shown.words[i]);
     }
     const ops::summary made = merge_lanes(copy_bits<ops::summary>(other), chunks);
     ptx::cluster_arrive();
@@ -66,23 +67,27 @@ class summaries {
   }
 };
 
-template <int Index, class Indices, class... Items>
+template <int Index, row_layout Layout, class Indices, class... Items>
 class store_loop;
 
-template <int Index, int... Each, class... Items>
-class store_loop<Index, indices<Each...>, Items...> {
-  using work = row_work<Index, Items...>;
+template <int Index, row_layout Layout, int... Each, class... Items>
+class store_loop<Index, Layout, indices<Each...>, Items...> {
+  using work = row_work<Index, Layout, Items...>;
   using arguments = typename work::arguments;
   using main_store = typename work::item;
 
   template <class Item, int Place>
   static constexpr bool rides = Place == Index || (!Item::reduces && Item::norms::size == 0);
-  using scope = gpu::scope<
-      typename ops::joined<choose<rides<Items, Each>, typename Items::invariants, type_list<>>...>::type>;
+  using scope =
+      gpu::scope<typename ops::joined<choose<rides<Items, Each>, typename Items::invariants, type_list<>>...>::type>;
   using arrays = typename ops::joined<choose<rides<Items, Each>, typename Items::touched, type_list<>>...>::type;
   using inputs = typename ops::joined<choose<rides<Items, Each>, typename Items::arrays, type_list<>>...>::type;
   static constexpr int width = packet_width(packet<1, arrays>::widest);
-  using sweep = row_sweep<width, typename main_store::target, arrays, arguments>;
+  using sweep = row_sweep<work, width, typename main_store::target, arrays>;
+  /// A whole chunk at once, if the registers allow.
+  template <class Read>
+  static constexpr int hold_depth =
+      work::dense && sizeof...(Items) == 1 && Read::size == 1 ? 8 : row_depth<width, Read>;
 
  public:
   static WARPFOLD_DEVICE void run(const arguments& args) {
@@ -98,8 +103,8 @@ class store_loop<Index, indices<Each...>, Items...> {
   WARPFOLD_DEVICE store_loop(const arguments& args, uint32 block)
       : args_(args),
         known_(scope::read(args.operands)),
-        own_(piece::of_team(args, block)),
-        sweep_(args, own_, team{args.team_shift}) {}
+        own_(work::piece_of(args, block)),
+        sweep_(args, own_, work::crew(args)) {}
 
   /// Evaluates a store over a packet. `element(i)` is what its expression sees.
   template <class Store, int Elements, class Element>
@@ -148,17 +153,18 @@ class store_loop<Index, indices<Each...>, Items...> {
   template <class Norm>
   static WARPFOLD_DEVICE void run_norm(const arguments& args, type_list<Norm> /*norm*/) {
     using method = typename Norm::method;
-    if (args.phase == row_phase::combine) return summaries<method>::combine(args);
+    if (work::phase(args) == row_phase::combine) return summaries<method>::combine(args);
     // The chunks that were read last may still be in the cache.
-    const bool again = args.phase == row_phase::finish;
+    const bool again = work::phase(args) == row_phase::finish;
     const store_loop loop(args, again ? gridDim.x - 1 - blockIdx.x : blockIdx.x);
     const auto extremes = loop.template hold<Norm>(!again);
-    ops::summary row = again ? summaries<method>::of_written(args, loop.own_.row) : loop.template summarise<Norm>(extremes);
-    if (args.phase == row_phase::partial) {
+    ops::summary row =
+        again ? summaries<method>::of_written(args, loop.own_.row) : loop.template summarise<Norm>(extremes);
+    if (work::phase(args) == row_phase::partial) {
       if (threadIdx.x == 0) static_cast<ops::summary*>(args.combined)[blockIdx.x] = row;
       return;
     }
-    const bool clustered = !again && args.chunks > 1;
+    const bool clustered = !work::thin && !again && args.chunks > 1;
     if (clustered) row = summaries<method>::of_cluster(row, args.chunks);
     loop.template apply<Norm>({row, Norm::epsilon::evaluate(loop.known_)});
     if (clustered) summaries<method>::leave();
@@ -181,8 +187,8 @@ class store_loop<Index, indices<Each...>, Items...> {
       values.write(held<T, elements>(at));
     };
     using read = typename Norm::value::arrays;
-    sweep_.template run<row_depth<width, read>>(writer<Items, Each, (Each < Index)>{*this, stores}...,
-                                                visitor_of<read>(keep));
+    sweep_.template run<hold_depth<read>>(writer<Items, Each, (Each < Index)>{*this, stores}...,
+                                          visitor_of<read>(keep));
     return survey.close();
   }
 
@@ -191,7 +197,7 @@ class store_loop<Index, indices<Each...>, Items...> {
     using method = typename Norm::method;
     __shared__ Extremes of_warps[row_warps];
     __shared__ typename method::sums sums_of_warps[row_warps];
-    const team crew{args_.team_shift};
+    const team crew = work::crew(args_);
     const typename method::terms terms(crew.merge(extremes, of_warps));
     typename method::sums sums{};
     sweep_.template run<2>(visitor_of<type_list<>>([&](const auto& packet, spot at) {
@@ -219,8 +225,8 @@ class store_loop<Index, indices<Each...>, Items...> {
         write<main_store, elements>(at, [&](int i) { return element{known_.at(packet, i), scaling.apply(value(i))}; });
       });
     };
-    sweep_.template run<2>(visitor_of<typename main_store::arrays>(finish),
-                           writer<Items, Each, (Each > Index)>{*this, true}...);
+    sweep_.template run<work::dense ? row_depth<width, typename main_store::arrays> : 2>(
+        visitor_of<typename main_store::arrays>(finish), writer<Items, Each, (Each > Index)>{*this, true}...);
   }
 
   const arguments& args_;
@@ -229,12 +235,12 @@ class store_loop<Index, indices<Each...>, Items...> {
   sweep sweep_;
 };
 
-template <int Index, class... Items>
-__global__ void __launch_bounds__(row_threads, tuning::store_blocks(sizeof...(Items)))
-    store_rows_kernel(const __grid_constant__ typename row_work<Index, Items...>::arguments args) {
+template <int Index, row_layout Layout, class... Items>
+__global__ void __launch_bounds__(row_threads, tuning::store_blocks(Layout))
+    store_rows_kernel(const __grid_constant__ typename row_work<Index, Layout, Items...>::arguments args) {
   ptx::wait_for_previous_kernel();
   ptx::let_next_kernel_start();
-  store_loop<Index, indices_below<sizeof...(Items)>, Items...>::run(args);
+  store_loop<Index, Layout, indices_below<sizeof...(Items)>, Items...>::run(args);
 }
 
 }  // namespace warpfold::gpu

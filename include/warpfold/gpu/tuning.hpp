@@ -2,6 +2,7 @@
 #pragma once
 
 #include "warpfold/base.hpp"
+#include "warpfold/gpu/kernel_choice.hpp"
 
 namespace warpfold::gpu::tuning {
 
@@ -54,30 +55,33 @@ inline constexpr int map_warps_at_once = 64;  ///< on a multiprocessor
 WARPFOLD_INLINE constexpr int map_depth(int bytes, int width) { return bytes >= 32 ? 1 : width == 2 ? 4 : 2; }
 
 // The blocks of each loop over axes that share a multiprocessor, which sets their registers.
-WARPFOLD_INLINE constexpr int row_blocks(int state_bytes) { return state_bytes <= 32 ? 4 : 2; }
+WARPFOLD_INLINE constexpr int row_blocks(row_layout layout, int state_bytes) {
+  return state_bytes > 32 ? 2 : layout == row_layout::thin ? 6 : 4;
+}
 inline constexpr int column_blocks = 3;
-WARPFOLD_INLINE constexpr int store_blocks(int items) { return items == 1 ? 4 : 4; }
+WARPFOLD_INLINE constexpr int store_blocks(row_layout layout) { return layout == row_layout::thin ? 8 : 4; }
 
 // The packets that a thread takes of a short row. More of them spread the cost of its ending.
-inline constexpr int64 reduce_turns = 8;
+inline constexpr int64 reduce_turns = 16;
 inline constexpr int64 norm_turns = 8;
-inline constexpr int64 store_turns = 4;
+inline constexpr int64 store_turns = 8;
 /// Teams grow until each multiprocessor has this many threads.
 inline constexpr int threads_to_fill = 512;
 
 // Rows are cut into chunks if there are few blocks for each multiprocessor, and each has much to read.
-inline constexpr int64 split_below_blocks = 2;
-inline constexpr int64 split_to_blocks = 12;
+inline constexpr int64 split_below_blocks = 1;
+inline constexpr int64 split_to_blocks = 4;
 inline constexpr int64 split_from_bytes = 256 << 10;
 inline constexpr int64 least_chunk_bytes = 32 << 10;
 
 /// The chunks of a norm's row that stay on chip: the largest cluster that every GPU allows.
 inline constexpr int64 most_in_cluster = 8;
 
-// The column loop has 32 threads side by side, or as few as 8 to make more blocks. It has more if a thread would
-// otherwise get fewer elements of a row than `least_lines`.
+// The column loop has 32 threads side by side, or 16 if its last wave of blocks is then fuller. It has more if a thread
+// would otherwise get fewer elements of a row than `least_lines`.
 inline constexpr int side_shift = 5;
-inline constexpr int least_side_shift = 3;
+inline constexpr int least_side_shift = 4;
+inline constexpr int64 least_percent_of_waves = 75;
 inline constexpr int64 least_lines = 16;
 /// With fewer elements for a block, a thread for each row is quicker.
 inline constexpr int64 least_tile = 1024;

@@ -17,6 +17,21 @@ class elementary {
     return e.scale(e.significand);
   }
 
+  /// factor × e^(x + low), for an x that is not positive. `low` is what x's own rounding dropped.
+  static WARPFOLD_INLINE Real decay(Real x, Real low, Real factor) {
+    const bool is_lost = !Rough && exact::below(x, underflowing);
+    const power e = power_of(is_lost ? underflowing : x, is_lost ? 0 : low);
+    return e.scale(times(e.significand, factor));
+  }
+
+  /// e^x for the same, where nothing below 10^−30 counts.
+  static WARPFOLD_INLINE Real coarse_decay(Real x) {
+    if constexpr (Rough) return exp(x);
+    const reduced parts = reduce(no_less_than(x, -80));
+    const Real unit = two_to(parts.k + bias);
+    return fused(unit, small_exp_minus_one(parts.r), unit);
+  }
+
   /// With x = 2^k (1 + f) and s = f / (2 + f), log(1 + f) = 2 atanh(s), and 2 s = f − s f.
   static WARPFOLD_INLINE Real log(Real x) {
 #ifdef __CUDA_ARCH__

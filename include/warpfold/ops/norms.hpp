@@ -39,8 +39,8 @@ class linear_scaling {
     if constexpr (Centres) {
       const double high = exact::multiply(row.centre.high, exact::power_of_two(rest));
       high_ = lower(high);
-      low_ = lower(exact::multiply_add(row.centre.low, exact::power_of_two(rest),
-                                       exact::subtract(high, exact::widen(high_))));
+      low_ = lower(
+          exact::multiply_add(row.centre.low, exact::power_of_two(rest), exact::subtract(high, exact::widen(high_))));
     }
   }
 
@@ -188,7 +188,7 @@ struct by_exponentials {
         : largest_(survey::template found<pick::greatest>(extremes.each[0])) {}
 
     WARPFOLD_INLINE void add(sums& to, real x) const {
-      to.include(exact::widen(apply_lifted<exp, T>(exact::subtract(x, largest_))));
+      to.include(exact::widen(math<T>::coarse_decay(exact::subtract(x, largest_))));
     }
 
     /// A chunk that is masked with −inf has no mass, and spoils nothing.
@@ -207,8 +207,8 @@ struct by_exponentials {
     const bool rises = later.centre.high > earlier.centre.high;
     summary top = rises ? later : earlier;
     const summary other = rises ? earlier : later;
-    const double factor = other.mass == 0 ? 0 : exp_of_difference<double>(other.centre.high, top.centre.high);
-    top.mass = exact::multiply_add(other.mass, factor, top.mass);
+    if (other.mass != 0)
+      top.mass = exact::add(top.mass, exp_of_difference<double>(other.centre.high, top.centre.high, other.mass));
     return top;
   }
 
@@ -223,7 +223,7 @@ struct by_exponentials {
       if constexpr (Logarithm) {
         return exact::subtract(exact::subtract(x, largest_), of_mass_);
       } else {
-        return exact::multiply(exp_of_difference<T>(x, largest_), of_mass_);
+        return exp_of_difference<T>(x, largest_, of_mass_);
       }
     }
 
@@ -233,14 +233,15 @@ struct by_exponentials {
   };
 
  private:
-  /// The difference's rounding would cost as many ulps as it is large, which only 16-bit results can spare.
   template <class For>
-  static WARPFOLD_INLINE lifted<For> exp_of_difference(lifted<For> a, lifted<For> b) {
+  using math = elementary<lifted<For>, is_half<For> && exp::knows_halves>;
+
+  /// factor × e^(a − b). Left out, the difference's rounding would cost as many ulps as it is large.
+  template <class For>
+  static WARPFOLD_INLINE lifted<For> exp_of_difference(lifted<For> a, lifted<For> b, lifted<For> factor) {
     const lifted<For> difference = exact::subtract(a, b);
-    const lifted<For> power = apply_lifted<exp, For>(difference);
-    if constexpr (is_half<For>) return power;
-    const lifted<For> dropped = exact::dropped_from(difference, a, exact::negate(b));
-    return exact::multiply_add(power, exact::below(exact::absolute(dropped), lifted<For>{1}) ? dropped : 0, power);
+    const lifted<For> low = is_half<For> ? 0 : exact::dropped_from(difference, a, exact::negate(b));
+    return math<For>::decay(difference, low, factor);
   }
 };
 

@@ -1,7 +1,7 @@
 // How a norm learns about a row, such that neither threads, vectors nor the rest of the batch change a bit.
 //
-// A row is cut into chunks, by its length alone. A survey finds a chunk's extremes. Those set a unit, in which its terms
-// go into a grid_sum. Neither step depends on order. The chunks' summaries then merge in pairs, as a binary tree.
+// A row is cut into chunks, by its length alone. A survey finds a chunk's extremes. Those set a unit, in which its
+// terms go into a grid_sum. Neither step depends on order. The chunks' summaries then merge in pairs, as a binary tree.
 #pragma once
 
 #include "warpfold/exact/grid_sum.hpp"
