@@ -60,8 +60,8 @@ target_compile_definitions(warpfold PRIVATE WARPFOLD_VERSION="${PROJECT_VERSION}
 target_link_libraries(warpfold PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 # Exactness rests on these. They come after a parent project's flags, and so override them.
 target_compile_options(warpfold PRIVATE -fno-fast-math -ffp-contract=off -frounding-math -fno-lto)
-set_source_files_properties(src/cpu/copies.cpp src/cpu/folds.cpp src/cpu/row_folds.cpp
-                            PROPERTIES COMPILE_OPTIONS "-O3;-Wno-psabi")
+set_source_files_properties(src/cpu/copies.cpp src/cpu/folds.cpp PROPERTIES COMPILE_OPTIONS "-O3;-Wno-psabi")
+set_source_files_properties(src/cpu/row_folds.cpp PROPERTIES COMPILE_OPTIONS "-O3;-Wno-psabi;-fno-trapping-math")
 # Element functions always round to nearest, with traps masked. Told so, the compiler turns their choices into vectors.
 set_source_files_properties(src/cpu/functions.cpp src/cpu/row_norm_loops.cpp PROPERTIES
                             COMPILE_OPTIONS "-O3;-Wno-psabi;-fno-rounding-math;-fno-trapping-math;-fno-math-errno")
@@ -86,6 +86,7 @@ if(WARPFOLD_HAS_CUDA)
     src/gpu/launch.cpp
     src/gpu/loaded_kernel.cpp
     src/gpu/nvrtc.cpp
+    src/gpu/row_call.cpp
     src/gpu/row_launch.cpp
     src/gpu/runtime.cpp
     src/gpu/scratch_pool.cpp

@@ -24,9 +24,9 @@ target_link_libraries(shared_tests PRIVATE test_support)
 
 # Plain g++: the CPU back end, and kernels from NVRTC.
 add_test_program(gxx $<TARGET_OBJECTS:shared_tests> support/calls.cpp support/function_calls.cpp
-                 api/expression_test.cpp api/fusion_test.cpp api/interface_test.cpp api/options_test.cpp
-                 api/spelling_test.cpp cpu/environment_test.cpp dispatch/c_test.cpp exact/accumulator_test.cpp
-                 exact/enclosure_test.cpp exact/half_test.cpp)
+                 api/axes_test.cpp api/expression_test.cpp api/fusion_test.cpp api/interface_test.cpp
+                 api/options_test.cpp api/spelling_test.cpp cpu/environment_test.cpp dispatch/c_test.cpp
+                 exact/accumulator_test.cpp exact/enclosure_test.cpp exact/half_test.cpp)
 target_link_libraries(test_gxx PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 
 add_test(NAME examples.tour COMMAND tour)
@@ -48,14 +48,15 @@ endif()
 
 target_link_libraries(test_support INTERFACE CUDA::cudart_static)
 target_sources(shared_tests PRIVATE gpu/shape_test.cpp)
-target_sources(test_gxx PRIVATE dispatch/kernels_test.cpp gpu/kernel_cache_test.cpp gpu/streams_test.cpp)
+target_sources(test_gxx PRIVATE dispatch/kernels_test.cpp gpu/kernel_cache_test.cpp gpu/rows_test.cpp
+                                gpu/streams_test.cpp)
 
 add_test_program(nvcc $<TARGET_OBJECTS:shared_tests> support/calls.cu support/function_calls.cu api/expression_test.cu
-                 api/spelling_test.cu gpu/kernels_test.cu gpu/streams_test.cu)
+                 api/axes_test.cu api/spelling_test.cu gpu/kernels_test.cu gpu/streams_test.cu)
 set_source_files_properties(api/expression_test.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
 
 # The least helpful caller: fast maths on both sides, and the oldest architecture's PTX.
-add_library(fast_math_calls OBJECT support/calls.cu support/function_calls.cu)
+add_library(fast_math_calls OBJECT api/axes_test.cu support/calls.cu support/function_calls.cu)
 target_link_libraries(fast_math_calls PRIVATE test_support)
 target_compile_options(fast_math_calls PRIVATE --use_fast_math --default-stream=per-thread -Xcompiler=-ffast-math)
 set_target_properties(fast_math_calls PROPERTIES CUDA_ARCHITECTURES 75-virtual)

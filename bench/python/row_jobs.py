@@ -12,7 +12,7 @@ from timing import Job
 import warpfold as wf
 
 WIDTHS = (3, 64, 768, 1000, 4096, 50257, 65536, 262144)
-# 600 × 11008 and 4097 × 4095 are shapes that nothing was tuned to.
+# The last two are shapes that nothing was tuned to.
 OTHER_SHAPES = ((1, 4096), (32, 4096), (600, 11008), (4097, 4095))
 
 

@@ -1,6 +1,7 @@
 // A pointer with a shape and strides, in host or device memory.
 #pragma once
 
+#include <algorithm>
 #include <initializer_list>
 #include <stdexcept>
 
@@ -16,7 +17,9 @@ class tensor : public expression {
  public:
   /// With no gaps, and the last axis fastest. `shape` is a braced list, or any range of integers.
   template <class Shape = list>
-  tensor(T* data, const Shape& shape) : elements_(data, 1, {}) {
+  tensor(T* data, const Shape& shape) {
+    elements_.data = const_cast<std::remove_cv_t<T>*>(data);
+    elements_.shape[0] = 1;
     fill(elements_.shape, shape);
     uint64 stride = 1;  // it wraps for a shape that no call accepts
     for (int axis = 0; axis < elements_.rank; stride *= static_cast<uint64>(elements_.shape[axis++]))
@@ -56,14 +59,16 @@ class tensor : public expression {
  private:
   template <class Numbers>
   void fill(int64* innermost_first, const Numbers& numbers) {
-    if (std::size(numbers) > call::view::max_rank)
-      throw std::invalid_argument("warpfold::tensor: there are more than 8 axes");
-    int axis = static_cast<int>(std::size(numbers));
-    elements_.rank = larger_of(axis, 1);
-    for (const auto number : numbers) innermost_first[--axis] = static_cast<int64>(number);
+    int count = 0;
+    for (const auto number : numbers) {
+      if (count == call::view::max_rank) throw std::invalid_argument("warpfold::tensor: there are more than 8 axes");
+      innermost_first[count++] = static_cast<int64>(number);
+    }
+    std::reverse(innermost_first, innermost_first + count);
+    elements_.rank = count > 0 ? count : 1;
   }
 
-  call::view elements_;
+  call::view elements_{};
 };
 
 namespace call {

@@ -111,7 +111,7 @@ const formula* make_formula(std::string title, std::vector<std::string> names, c
     dispatch::step& made = steps.emplace_back(dispatch::step{
         &dispatch::find_operation(name), {-1, -1, -1, -1}, mask, static_cast<element>(dtype), out, ddof_of(ddof)});
     for (std::size_t i = 0; i < inputs.size(); ++i) made.inputs.at(i) = inputs[i];
-    made.has_axes = along.size() > 0;
+    made.has_axes = !along.empty();
     if (made.has_axes) made.along = {axes_of(along[0]), truth_of(along[1])};
   }
   return new formula(std::move(title), std::move(names), std::move(steps), std::move(items), std::move(apart));

@@ -214,7 +214,7 @@ def intercept(entry: Entry, settings: Any, operands: tuple[Any, ...]) -> Traced:
     if name in ("outer", "transpose"):
         trace.refuse(f"{name} changes its operands' axes; pass views that have those axes, such as a[:, None] or a.T")
     if name == "matvec":
-        name, axis = "dot", -1
+        trace.refuse("matvec checks its operands' shapes, which an expression has not; write dot(a, b, axis=-1)")
     if isinstance(axis, Traced):
         trace.refuse("axis is an argument, which may change from call to call; expected a constant")
     along = (tuple(axis) if isinstance(axis, list) else axis, bool(keepdims))

@@ -28,7 +28,7 @@ def _result_shape(name: str, shapes: list[torch.Size], axis: list[int] | None, k
         return (*shapes[0], *shapes[1]) if name == "outer" else tuple(reversed(shapes[0]))
     if name == "matvec":
         return tuple(shapes[0][:-1])
-    whole = tuple(torch.broadcast_shapes(*shapes))  # type: ignore[no-untyped-call]
+    whole = tuple(torch.broadcast_shapes(*shapes))
     if not _core.operations[name][1]:
         return whole
     reduced = [axis is None or i in axis or i - len(whole) in axis for i in range(len(whole))]

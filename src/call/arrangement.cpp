@@ -73,7 +73,7 @@ int64 walk::offset(int slot, int64 index) const {
   return found + index * axes[rank - 1].strides[slot];
 }
 
-arrangement::arrangement(const description& what, const shaped_call& call, int item, uint32 slots) : arrays(0) {
+arrangement::arrangement(const description& what, const shaped_call& call, int item, uint32 slots) {
   const call::item& one = what.items[item];
   each_bit(slots, [&](int slot) { arrays |= what.parameters[slot].is_array() ? uint32{1} << slot : 0; });
   leader = one.reduces() ? largest_array(call, one.row_reads & arrays) : one.target;

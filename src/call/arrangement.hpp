@@ -33,8 +33,8 @@ struct arrangement {
 
   walk along;
   walk across;
-  uint32 arrays;  ///< a bit for each slot that has strides here
-  int leader;     ///< the array whose memory is walked in order
+  uint32 arrays = 0;  ///< a bit for each slot that has strides here
+  int leader;         ///< the array whose memory is walked in order
 };
 
 /// The address of an element of a slot's array.

@@ -59,7 +59,7 @@ void enter_norms(const description& what, item& one) {
              norm.operation + " is inside a reduction, or meets another norm; store it in a call of its own first");
     one.axes = norm.arguments[2].slot;
     one.epsilon = norm.arguments[1].slot;
-    one.row_reads = slots_in(norm.arguments[0]);
+    one.row_reads = one.value_reads = slots_in(norm.arguments[0]);
     one.value_size = norm.arguments[0].type->size;
   });
 }
@@ -96,6 +96,7 @@ void enter_item(description& what, item& one, const std::string& prefix) {
     what.parameters[one.target] = {role::operand, target.type, prefix + "out", target.jumps};
   }
   if (one.root.kind == role::store) return;
+  one.value_reads = one.reads;
   one.reads |= enter_slots(what, work.arguments[0], prefix, mentions);
   one.outlet = what.reductions++;
   with_operation(ops::reducers{}, work.operation, work.arguments[1].type, [&](auto operation, auto value) {

@@ -2,6 +2,7 @@
 #include "call/shapes.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "warpfold/ops/norms.hpp"
@@ -48,11 +49,11 @@ class checker {
     if (!one.reduces()) expect_whole(uint32{1} << one.target, name(one.target));
     if (one.axes < 0) return 0;
     const uint32 reduced = whole_.bits_of(what_.name, immediate_in<axis_list>(operands_[one.axes]));
-    expect_whole(one.row_reads & arrays_, one.reduces() ? "the operand of a reduction" : "the operand of a norm");
+    expect_whole(one.value_reads & arrays_, one.reduces() ? "the operand of a reduction" : "the operand of a norm");
     if (one.reduces()) {
       check_result(one, reduced, outlets[one.outlet]);
     } else if (const auto epsilon = immediate_in<double>(operands_[one.epsilon]);
-               !(epsilon >= 0 && epsilon <= ops::max_epsilon)) {
+               std::isnan(epsilon) || epsilon < 0 || epsilon > ops::max_epsilon) {
       refuse(what_, "eps is negative, NaN or huge; expected 0 to 1e30");
     }
     return reduced;
@@ -113,11 +114,11 @@ class checker {
     return made;
   }
 
-  void expect_whole(uint32 slots, const std::string& subject) const {
+  void expect_whole(uint32 slots, std::string_view subject) const {
     const extents own = broadcast(slots);
     if (std::equal(own.each, own.each + own.rank, whole_.each, whole_.each + whole_.rank)) return;
-    refuse(what_,
-           subject + " has shape " + own.text() + "; expected " + whole_.text() + ", the shape of the whole call");
+    refuse(what_, std::string(subject) + " has shape " + own.text() + "; expected " + whole_.text() +
+                      ", the shape of the whole call");
   }
 
   /// Axes of one element do not count, so the reduced ones may be kept or dropped. Afterwards they are kept.

@@ -9,7 +9,7 @@ namespace warpfold::call {
 /// As in a view, the innermost axis comes first.
 struct extents {
   int rank = 0;
-  int64 each[view::max_rank];
+  int64 each[view::max_rank] = {};
 
   static extents of(const view& array);
 

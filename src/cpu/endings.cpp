@@ -1,5 +1,6 @@
 // Instantiates every reducer's ending, for every element type and result type.
 #include <cstring>
+#include <new>
 
 #include "call/search.hpp"
 #include "cpu/loops.hpp"
@@ -29,58 +30,45 @@ class ending {
     return {made.proved, made.status};
   }
 
-  static constexpr bool rounds = Ending::fallback != ops::recourse::none;
+  /// A change of rounding takes longer than a short row, so rows share them.
+  __attribute__((noinline)) static void finish_rows(const ending_loops::rows& all) {
+    static const bool trusted = Ending::fallback == ops::recourse::none || can_round_up();
+    constexpr int together = 64;
+    union room {
+      room() {}  // NOLINT(modernize-use-equals-default): that would be deleted
+      estimate made[together];
+    } held;
+    for (int first = 0; first < all.count; first += together) {
+      const int count = smaller_of(all.count - first, together);
+      {
+        const rounding_scope scope(Ending::fallback == ops::recourse::none ? rounding::nearest : rounding::up);
+        for (int i = 0; i < count; ++i)
+          new (&held.made[i])
+              estimate(Ending::estimate(copy_bits<State>(all.states[first + i]), {all.kept[first + i], all.ddof}));
+        rounding_scope::pin(held);
+      }
+      rounding_scope::pin(held);
+      for (int i = 0; i < count; ++i) {
+        const outcome made = trusted ? ops::decide<Result>(held.made[i]) : outcome{{}, false};
+        all.verdicts[first + i] = deliver(made, all.results + (first + i) * all.step);
+      }
+    }
+  }
 
-  /// The caller has set rounding up.
-  __attribute__((noinline)) static estimate bound(State state, ops::setting call) {
-    rounding_scope::pin(state);
-    rounding_scope::pin(call);
-    estimate made = Ending::estimate(state, call);
-    rounding_scope::pin(made);
+  static verdict try_estimate(const any_state& state, const ops::setting& call, void* result) {
+    verdict made{};
+    finish_rows({&state, &call.count, call.ddof, 1, static_cast<char*>(result), 0, &made});
     return made;
   }
 
-  __attribute__((noinline)) static outcome decide(estimate made) {
-    static const bool trusted = !rounds || can_round_up();
-    rounding_scope::pin(made);
-    return trusted ? ops::decide<Result>(made) : outcome{{}, false};
-  }
-
-  static outcome try_estimate(const State& state, const ops::setting& call) {
-    if constexpr (rounds) {
-      const auto upwards = [&] {
-        const rounding_scope scope(rounding::up);
-        return bound(state, call);
-      };
-      return decide(upwards());
-    } else {
-      return Ending::estimate(state, call);
-    }
-  }
-
-  /// A change of rounding takes longer than a short row, so rows share them.
-  static void finish_rows(const ending_loops::rows& all) {
-    constexpr int together = 64;
-    estimate made[together];
-    for (int first = 0; first < all.count; first += together) {
-      const int end = smaller_of(all.count, first + together);
-      {
-        const rounding_scope scope(rounding::up);
-        for (int i = first; i < end; ++i)
-          made[i - first] = bound(copy_bits<State>(all.states[i]), {all.kept[i], all.ddof});
-      }
-      for (int i = first; i < end; ++i) all.verdicts[i] = deliver(decide(made[i - first]), all.results + i * all.step);
-    }
-  }
-
   static verdict finish(const any_state& total, const ops::setting& call, void* result) {
-    const auto state = copy_bits<State>(total);
-    const outcome made = try_estimate(state, call);
+    const verdict made = try_estimate(total, call, result);
     if constexpr (Ending::fallback == ops::recourse::own_sums) {
       int64 workspace[Ending::own_workspace];
-      if (!made.proved) return deliver({Ending::template from_own_sums<exact::solo>(state, call, workspace)}, result);
+      if (!made.proved)
+        return deliver({Ending::template from_own_sums<exact::solo>(copy_bits<State>(total), call, workspace)}, result);
     }
-    return deliver(made, result);
+    return made;
   }
 
   static verdict from_exact_sums(int known, const exact_sum* sums, const any_state& first_pass,
@@ -89,7 +77,11 @@ class ending {
     if (known == Ending::terms::size)
       return deliver({Ending::template from_all_sums<exact::solo>(sums, call, workspace)}, result);
     if (known > 1) return {};
-    const auto finish = [&](const State& state) { return try_estimate(state, call); };
+    const auto finish = [&](const State& state) {
+      outcome made;
+      made.proved = try_estimate(copy_bits<any_state>(state), call, &made.value).proved;
+      return made;
+    };
     return deliver(
         Ending::template from_first_sum<exact::solo>(sums[0], copy_bits<State>(first_pass), workspace, finish), result);
   }

@@ -1,5 +1,6 @@
-// Instantiates every reducer's fold over rows side by side. These are its scalar steps, which the compiler makes
-// vectors.
+// Instantiates every reducer's fold over rows side by side. Sums of floats run on SIMD vectors. The others are their
+// scalar steps, of which the compiler makes vectors where it can.
+#include <algorithm>
 #include <cstring>
 
 #include "call/search.hpp"
@@ -14,11 +15,14 @@
 // foreach_target.h must come first.
 #include <hwy/highway.h>
 
+#include "cpu/lanes-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace warpfold::cpu::HWY_NAMESPACE {
 namespace {
 
-using lanes = row_fold_loops::lanes;
+using states = row_fold_loops::states;
+using lines = row_fold_loops::lines;
 
 template <class Fold, class = void>
 inline constexpr bool adds_up = false;
@@ -29,27 +33,26 @@ inline constexpr bool adds_up<Fold, decltype(void(Fold::headed))> = true;
 template <class Fold, class T, int... Argument>
 class side_by_side {
  public:
-  __attribute__((flatten)) static void fold(lanes& running, const row_fold_loops::block& elements) {
+  __attribute__((flatten)) static void fold(states& running, const lines& elements) {
     const rounding_scope scope(rounding::up);
     if (elements.starts) {
-      for (int word = 0; word < words; ++word) std::memset(running.words[word], 0, elements.rows * sizeof(uint64));
-      std::memset(running.kept, 0, elements.rows * sizeof(int64));
+      for (int i = 0; i < words; ++i) std::memset(running.words[i], 0, elements.rows * sizeof(word));
+      if (elements.mask != nullptr) std::memset(running.kept, 0, elements.rows * sizeof(int64));
     }
-    constexpr int several = row_fold_loops::lines_in_registers;
-    int64 line = 0;
-    for (; elements.mask == nullptr && line + several <= elements.lines; line += several)
-      take<false>(running, elements, line, indices_below<several>{});
-    for (; line < elements.lines; ++line) {
-      elements.mask == nullptr ? take<false>(running, elements, line, indices<0>{})
-                               : take<true>(running, elements, line, indices<0>{});
+    if constexpr (Fold::ordered) {
+      locate(running, elements);
+    } else if constexpr (adds_up<Fold> && is_float<T>) {
+      accumulate(running, elements, elements.mask == nullptr ? add_vectors(running, elements) : 0);
+    } else {
+      accumulate(running, elements, 0);
     }
   }
 
-  static void close(const lanes& running, int rows, any_state* states) {
+  static void close(const states& running, int rows, any_state* closed) {
     for (int row = 0; row < rows; ++row) {
-      state own = load(running, row);
+      state own = state_of(running, row);
       if constexpr (adds_up<Fold>) own = Fold{{}, own}.close();
-      std::memcpy(static_cast<void*>(&states[row]), &own, sizeof(own));
+      std::memcpy(static_cast<void*>(&closed[row]), &own, sizeof(own));
     }
   }
 
@@ -58,50 +61,110 @@ class side_by_side {
   using word = choose<adds_up<Fold> && is_float<T>, double, unsigned_of_size<smaller_of<int>(sizeof(state), 8)>>;
   typedef word __attribute__((may_alias)) stored_word;  // NOLINT(modernize-use-using)
   static constexpr int words = sizeof(state) / sizeof(word);
+  template <class Word>
   struct unpacked {
-    word each[words];
+    Word each[words];
   };
 
-  static state load(const lanes& running, int row) {
-    unpacked made;
+  static state state_of(const states& running, int row) {
+    unpacked<word> made;
 #pragma GCC unroll 9
     for (int i = 0; i < words; ++i) made.each[i] = reinterpret_cast<const stored_word*>(running.words[i])[row];
     return copy_bits<state>(made);
   }
 
-  template <class... Values>
-  static void step(state& own, [[maybe_unused]] int64 index, bool kept, Values... values) {
-    Fold one;
-    if constexpr (adds_up<Fold>) {
-      one.sums = own;
-      one.step(kept, values...);
-      own = one.sums;
-    } else if constexpr (Fold::ordered) {
-      one.step(0, kept, values...);
-      own.merge(one.close(index, 0));
-    } else {
-      one.step(kept, values...);
-      own.merge(one.close());
+  static const T* address(const lines& elements, int argument, int64 line) {
+    return static_cast<const T*>(elements.values[argument].first) + line * elements.values[argument].line_step;
+  }
+
+  /// Returns how many rows it has taken. A few lines go into a vector of states while that is in registers.
+  static int add_vectors(states& running, const lines& elements) {
+    using sum = choose<Fold::headed, exact::headed_interval<lanes>, exact::interval<lanes>>;
+    using sums = ops::several<sum, words * sizeof(lanes) / sizeof(sum)>;
+    constexpr int64 together = 8;
+    const int rows = elements.rows / lane_count * lane_count;
+    const auto vector_at = [&](int argument, int64 line, int row) HWY_ATTR {
+      const T* first = address(elements, argument, line);
+      return elements.values[argument].row_step == 0 ? broadcast(double{*first}) : load(first + row);
+    };
+    for (int64 begin = 0; begin < elements.count; begin += together) {
+      for (int row = 0; row < rows; row += lane_count) {
+        unpacked<lanes> held;
+#pragma GCC unroll 9
+        for (int i = 0; i < words; ++i) held.each[i] = load(reinterpret_cast<const double*>(running.words[i]) + row);
+        sums own;
+        std::memcpy(static_cast<void*>(&own), &held, sizeof(own));
+        for (int64 line = begin; line < smaller_of(elements.count, begin + together); ++line)
+          Fold::add_terms(own, lanes{}, vector_at(Argument, line, row)...);
+        std::memcpy(static_cast<void*>(&held), &own, sizeof(own));
+#pragma GCC unroll 9
+        for (int i = 0; i < words; ++i)
+          hn::StoreU(held.each[i].raw, doubles{}, reinterpret_cast<double*>(running.words[i]) + row);
+      }
+    }
+    return rows;
+  }
+
+  static void store(states& running, int row, const state& own) {
+    const auto made = copy_bits<unpacked<word>>(own);
+#pragma GCC unroll 9
+    for (int i = 0; i < words; ++i) reinterpret_cast<stored_word*>(running.words[i])[row] = made.each[i];
+  }
+
+  /// Calls `step(row, kept, values...)` along a line.
+  template <class Step>
+  static void each_row(states& running, const lines& elements, int64 line, int first_row, const Step& step) {
+    const int rows = elements.rows;
+    const bits_view<T> values[] = {{address(elements, Argument, line)}...};
+    const int64 steps[] = {sizeof...(Argument) == 1 ? 1 : elements.values[Argument].row_step...};
+    if (elements.mask == nullptr) {
+#pragma GCC ivdep
+      for (int row = first_row; row < rows; ++row) step(row, true, values[Argument][row * steps[Argument]]...);
+      return;
+    }
+    const uint8* const mask = elements.mask + line * rows;
+#pragma GCC ivdep
+    for (int row = 0; row < rows; ++row) {
+      step(row, mask[row] != 0, values[Argument][row * steps[Argument]]...);
+      running.kept[row] += mask[row] != 0 ? 1 : 0;
     }
   }
 
-  template <bool Masked, int... Line>
-  static void take(lanes& running, const row_fold_loops::block& elements, int64 line, indices<Line...> /*lines*/) {
-    const int64 rows = elements.rows;
-    const int64 index = elements.first + line;
-    const T* const values[] = {static_cast<const T*>(elements.values[Argument]) + line * rows...};
-    [[maybe_unused]] const uint8* const mask = Masked ? elements.mask + line * rows : nullptr;
-#pragma GCC ivdep
-    for (int row = 0; row < rows; ++row) {
-      state own = load(running, row);
-      const bool kept = !Masked || mask[row] != 0;
-      const auto take_line = [&](int next)
-                                 HWY_ATTR { step(own, index + next, kept, values[Argument][next * rows + row]...); };
-      (take_line(Line), ...);
-      const auto made = copy_bits<unpacked>(own);
-#pragma GCC unroll 9
-      for (int i = 0; i < words; ++i) reinterpret_cast<stored_word*>(running.words[i])[row] = made.each[i];
-      if constexpr (Masked) running.kept[row] += kept ? 1 : 0;
+  static void accumulate(states& running, const lines& elements, int first_row) {
+    for (int64 line = 0; line < elements.count && first_row < elements.rows; ++line) {
+      each_row(running, elements, line, first_row, [&](int row, bool kept, auto... values) HWY_ATTR {
+        Fold one;
+        state own = state_of(running, row);
+        if constexpr (adds_up<Fold>) one.sums = own;
+        one.step(kept, values...);
+        if constexpr (adds_up<Fold>) {
+          own = one.sums;
+        } else {
+          own.merge(one.close());
+        }
+        store(running, row, own);
+      });
+    }
+  }
+
+  /// Such a fold takes its elements last first.
+  static void locate(states& running, const lines& elements) {
+    T best[row_fold_loops::most_rows];
+    int positions[row_fold_loops::most_rows];
+    std::fill_n(best, elements.rows, Fold{}.best);
+    std::fill_n(positions, elements.rows, Fold{}.position);
+    for (auto line = static_cast<int>(elements.count) - 1; line >= 0; --line) {
+      each_row(running, elements, line, 0, [&](int row, bool kept, T x) HWY_ATTR {
+        Fold one{best[row], positions[row]};
+        one.step(line, kept, x);
+        best[row] = one.best;
+        positions[row] = one.position;
+      });
+    }
+    for (int row = 0; row < elements.rows; ++row) {
+      state own = state_of(running, row);
+      own.merge(Fold{best[row], positions[row]}.close(elements.first, 1));
+      store(running, row, own);
     }
   }
 };

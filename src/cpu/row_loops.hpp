@@ -9,26 +9,32 @@ namespace warpfold::cpu {
 /// A reducer's fold over rows side by side.
 struct row_fold_loops {
   static constexpr int most_rows = 512;
-  static constexpr int lines_in_registers = 4;
 
   /// The rows' states, word by word, so that a vector holds the same word of several.
-  struct lanes {
+  struct states {
     uint64 words[sizeof(any_state) / sizeof(uint64)][most_rows];
     int64 kept[most_rows];  ///< if there is a mask
   };
 
-  /// Some elements of each row, line after line.
-  struct block {
-    const void* values[max_arity];
-    const uint8* mask;  ///< may be null
-    int rows;
-    int64 first;  ///< the first line's index
-    int64 lines;
-    bool starts;  ///< whether the lanes hold nothing yet
+  /// One argument's elements.
+  struct grid {
+    const void* first;
+    int64 line_step;
+    int64 row_step;
   };
 
-  void (*fold)(lanes& running, const block& elements);
-  void (*close)(const lanes& running, int rows, any_state* states);
+  /// A line is an element of each row.
+  struct lines {
+    grid values[max_arity];  ///< whose row steps are 1, or for one of two arguments 0
+    const uint8* mask;       ///< with no gaps; may be null
+    int rows;
+    int64 first;  ///< the first line's index
+    int64 count;
+    bool starts;  ///< whether the states hold nothing yet
+  };
+
+  void (*fold)(states& running, const lines& elements);
+  void (*close)(const states& running, int rows, any_state* closed);
 };
 
 /// For any type but those of 16 bits.

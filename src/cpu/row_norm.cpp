@@ -68,7 +68,7 @@ void row_norm::run(const call::shaped_call& call, const call::arrangement& rows)
 
   if (chunks == 1) {
     const int64 group = std::max<int64>(1, tuning::norm_group_bytes / size_ / length);
-    return each_range(rows.across.count, count * bytes_per_element, [&](int64 begin, int64 end) {
+    each_range(rows.across.count, count * bytes_per_element, [&](int64 begin, int64 end) {
       worker own(*this, all);
       for (int64 row = begin; row < end; row += group) {
         const int64 here = std::min(group, end - row);
@@ -76,6 +76,7 @@ void row_norm::run(const call::shaped_call& call, const call::arrangement& rows)
         own.store(row * length, here * length);
       }
     });
+    return;
   }
 
   // A few long rows take turns, and each has all the threads. Otherwise a row is read again from its thread's cache.

@@ -70,7 +70,7 @@ class row_views {
 
   /// Makes a slot a buffer, whose first element has the index `first`.
   row_views& lend(int slot, void* buffer, int64 first, int size) {
-    views_[slot] = {copy_bits<void*>(copy_bits<int64>(buffer) - first * size), max_length, {}};
+    views_[slot] = {copy_bits<void*>(reinterpret_cast<int64>(buffer) - first * size), max_length, {}};
     return *this;
   }
 

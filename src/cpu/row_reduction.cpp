@@ -16,10 +16,13 @@ row_reduction::row_reduction(const call::description& what, const call::item& it
   if (find_ending(reduce.operation, type, reduce.type).reads_doubles) type = &call::dtype_of<double>;
   value_size_ = type->size;
   fold_ = find_row_fold(reduce.operation, type);
-  merging_ = find_fold(reduce.operation, type);
+  along_ = find_fold(reduce.operation, type);
   ending_ = find_ending(reduce.operation, type, reduce.type);
-  for (auto value = reduce.arguments.begin() + 1; value != reduce.arguments.end(); ++value)
+  for (auto value = reduce.arguments.begin() + 1; value != reduce.arguments.end(); ++value) {
+    const bool is_as_it_lies = value->kind == call::node::role::operand && value->type->size == value_size_;
+    arrays_[values_.size()] = is_as_it_lies ? value->slot : -1;
     values_.emplace_back(part::into_buffer(*value, *type, item.axes));
+  }
   if (reduce.arguments[0].kind != call::node::role::everything)
     mask_.emplace(part::into_buffer(reduce.arguments[0], call::dtype_of<uint8>, item.axes));
 }
@@ -37,21 +40,30 @@ class row_reduction::job {
         ddof_(call.outlets[owner.item_.outlet].ddof) {}
 
   status run() {
-    const bool is_short = length_ * owner_.value_size_ < tuning::short_row_bytes;
-    const bool side_by_side = run_ >= tuning::least_side_by_side && (is_short || rows_.lies_across(rows_.leader));
-    side_by_side&& length_ > 0 ? by_tiles() : by_rows();
+    const int64 row_bytes = length_ * owner_.value_size_;
+    const bool is_short = owner_.mask_ ? row_bytes < tuning::short_masked_row_bytes : length_ < tuning::short_row;
+    side_by_side_ = is_short || rows_.lies_across(rows_.leader);
+    const bool has_tiles = side_by_side_ || (!owner_.mask_ && row_bytes <= buffer_bytes);
+    has_tiles&& run_ > 1 && length_ > 0 ? by_tiles() : by_rows();
     return outcome_;
   }
 
  private:
+  using grid = row_fold_loops::grid;
   static constexpr int most_rows = row_fold_loops::most_rows;
+  static constexpr int buffer_bytes = 16 << 10;
 
-  /// Some neighbouring rows.
+  /// Some neighbouring rows, and one thread's room to fold them.
   struct tile {
+    tile() {}  // NOLINT(modernize-use-equals-default): make_unique would then zero it
+
     int64 first;
     int rows;
     any_state states[most_rows];
     int64 kept[most_rows];
+    alignas(64) row_fold_loops::states running;
+    unsigned char values[max_arity][buffer_bytes];
+    uint8 mask[buffer_bytes / 4];
   };
 
   void note(status outcome) {
@@ -82,71 +94,119 @@ class row_reduction::job {
 
   /// The same for a few tiles.
   void by_tiles() {
-    const int64 per_run = divide_up<int64>(run_, most_rows);
+    const int64 height =
+        side_by_side_ ? most_rows : std::min<int64>(most_rows, divide_up(tuning::direct_block, length_));
+    const int64 per_run = divide_up(run_, height);
     const int64 tiles = per_run * (rows_.across.count / run_);
-    const bool are_few = tiles < int64{4} * team_size(bytes_) && length_ > tuning::lines_at_once;
+    const bool are_few =
+        tiles < int64{4} * team_size(bytes_) && side_by_side_ && length_ >= 2 * tuning::shortest_stretch;
     each_range(tiles, are_few ? 0 : bytes_, [&](int64 begin, int64 end) {
       const auto own = std::make_unique<tile>();
       for (int64 index = begin; index < end; ++index) {
-        const int64 in_run = index % per_run * most_rows;
+        const int64 in_run = index % per_run * height;
         own->first = index / per_run * run_ + in_run;
-        own->rows = static_cast<int>(std::min<int64>(most_rows, run_ - in_run));
-        fold_tile(*own, are_few ? bytes_ / tiles : 0);
+        own->rows = static_cast<int>(std::min(height, run_ - in_run));
+        side_by_side_ ? fold_tile(*own, are_few ? bytes_ / tiles : 0) : fold_rows(*own);
         finish_tile(*own);
       }
     });
   }
 
-  /// Each stretch of lines starts its sums afresh, which keeps their enclosures tight.
   void fold_tile(tile& whole, int64 bytes_to_share) const {
-    if (length_ <= tuning::lines_at_once) return fold_lines(whole, 0, length_);
+    const int64 threads = team_size(bytes_to_share);
+    const int64 stretches =
+        std::min(divide_up(length_, tuning::longest_stretch * threads) * threads, length_ / tuning::shortest_stretch);
+    if (stretches <= 1) {
+      fold_lines(whole, 0, length_);
+      return;
+    }
     std::fill_n(whole.states, whole.rows, any_state{});
     std::fill_n(whole.kept, whole.rows, 0);
     std::mutex merging;
-    each_range(divide_up(length_, tuning::lines_at_once), bytes_to_share, [&](int64 begin, int64 end) {
+    const auto start_of = [&](int64 stretch) { return static_cast<int64>(int128{length_} * stretch / stretches); };
+    each_range(stretches, bytes_to_share, [&](int64 begin, int64 end) {
       const auto own = std::make_unique<tile>();
       own->first = whole.first;
       own->rows = whole.rows;
-      for (int64 line = begin * tuning::lines_at_once; line < end * tuning::lines_at_once;
-           line += tuning::lines_at_once) {
-        fold_lines(*own, line, std::min(length_, line + tuning::lines_at_once));
+      for (int64 stretch = begin; stretch < end; ++stretch) {
+        fold_lines(*own, start_of(stretch), start_of(stretch + 1));
         const std::scoped_lock lock(merging);
         for (int i = 0; i < whole.rows; ++i) {
-          owner_.merging_.merge(whole.states[i], own->states[i]);
+          owner_.along_.merge(whole.states[i], own->states[i]);
           whole.kept[i] += own->kept[i];
         }
       }
     });
   }
 
-  /// A line is an element of each of the tile's rows.
+  /// An argument from a row on, if it is an array that the loops can read where it lies.
+  [[nodiscard]] std::optional<grid> in_place(std::size_t argument, int64 row) const {
+    const int slot = owner_.arrays_[argument];
+    if (slot < 0 || rows_.along.rank > 1) return std::nullopt;
+    return grid{call::element_at(owner_.what_, call_.operands, slot, rows_.across.offset(slot, row)),
+                rows_.along.axes[0].strides[slot], rows_.across.axes[0].strides[slot]};
+  }
+
+  void fill(const part& expression, row_views& from, void* buffer, int size, int64 first, int64 count) const {
+    expression->store(from.lend(owner_.item_.axes, buffer, first, size).of(count), first);
+  }
+
+  /// Side by side.
   void fold_lines(tile& own, int64 begin, int64 end) const {
-    constexpr int bytes = 8 * most_rows * row_fold_loops::lines_in_registers;
-    struct alignas(64) {
-      unsigned char values[max_arity][bytes];
-      uint8 mask[bytes / 4];
-      row_fold_loops::lanes running;
-    } held;
-    row_views lines = views().add(rows_.across.axes[0], own.rows).add(rows_.along).move_to(own.first);
-    const auto fill = [&](const part& expression, void* buffer, int size, const row_fold_loops::block& some) {
-      const int64 first = some.first * own.rows;
-      expression->store(lines.lend(owner_.item_.axes, buffer, first, size).of(some.lines * own.rows), first);
-    };
-    const int64 at_once = bytes / owner_.value_size_ / own.rows;
-    for (int64 line = begin; line < end; line += at_once) {
-      const row_fold_loops::block some{{held.values[0], held.values[1]},
-                                       owner_.mask_ ? held.mask : nullptr,
-                                       own.rows,
-                                       line,
-                                       std::min(at_once, end - line),
-                                       line == begin};
-      for (std::size_t i = 0; i < owner_.values_.size(); ++i)
-        fill(owner_.values_[i], held.values[i], owner_.value_size_, some);
-      if (owner_.mask_) fill(*owner_.mask_, held.mask, 1, some);
-      owner_.fold_.fold(held.running, some);
+    row_views all = views().add(rows_.across.axes[0], own.rows).add(rows_.along).move_to(own.first);
+    const int size = owner_.value_size_;
+    std::optional<grid> lying[max_arity];
+    bool has_buffers = owner_.mask_.has_value();
+    for (std::size_t i = 0; i < owner_.values_.size(); ++i) {
+      const std::optional<grid> found = in_place(i, own.first);
+      if (found && (found->row_step == 1 || (found->row_step == 0 && owner_.values_.size() > 1))) lying[i] = found;
+      has_buffers |= !lying[i];
     }
-    owner_.fold_.close(held.running, own.rows, own.states);
-    for (int i = 0; i < own.rows; ++i) own.kept[i] = owner_.mask_ ? held.running.kept[i] : end - begin;
+    const int64 at_once = has_buffers ? buffer_bytes / size / own.rows : end - begin;
+    for (int64 line = begin; line < end; line += at_once) {
+      row_fold_loops::lines some{{},   owner_.mask_ ? own.mask : nullptr, own.rows,
+                                 line, std::min(at_once, end - line),     line == begin};
+      for (std::size_t i = 0; i < owner_.values_.size(); ++i) {
+        if (const std::optional<grid>& there = lying[i]) {
+          some.values[i] = *there;
+          some.values[i].first = static_cast<const char*>(there->first) + line * there->line_step * size;
+        } else {
+          fill(owner_.values_[i], all, own.values[i], size, line * own.rows, some.count * own.rows);
+          some.values[i] = {own.values[i], own.rows, 1};
+        }
+      }
+      if (owner_.mask_) fill(*owner_.mask_, all, own.mask, 1, line * own.rows, some.count * own.rows);
+      owner_.fold_.fold(own.running, some);
+    }
+    owner_.fold_.close(own.running, own.rows, own.states);
+    for (int i = 0; i < own.rows; ++i) own.kept[i] = owner_.mask_ ? own.running.kept[i] : end - begin;
+  }
+
+  /// One after the other, for rows without a mask that a buffer holds.
+  void fold_rows(tile& own) const {
+    row_views all = views().add(rows_.along).add(rows_.across.axes[0], own.rows).move_to(own.first);
+    const int size = owner_.value_size_;
+    const auto at_once = static_cast<int>(buffer_bytes / size / length_);
+    for (int first = 0; first < own.rows; first += at_once) {
+      const int rows = std::min(at_once, own.rows - first);
+      any_state* const states = std::next(own.states, first);
+      grid values[max_arity] = {};
+      for (std::size_t i = 0; i < owner_.values_.size(); ++i) {
+        const std::optional<grid> lying = in_place(i, own.first + first);
+        const bool is_usable = lying && lying->line_step == 1;
+        if (!is_usable) fill(owner_.values_[i], all, own.values[i], size, first * length_, rows * length_);
+        values[i] = is_usable ? *lying : grid{own.values[i], 1, length_};
+      }
+      // Then a sum of floats need not change it for each row.
+      const rounding_scope scope(owner_.item_.reads_twice ? rounding::up : rounding::nearest);
+      for (int row = 0; row < rows; ++row) {
+        block elements{{}, 0, length_, 0};
+        for (std::size_t i = 0; i < owner_.values_.size(); ++i)
+          elements.values[i] = static_cast<const char*>(values[i].first) + row * values[i].row_step * size;
+        owner_.along_.fold(states[row] = {}, elements);
+      }
+    }
+    std::fill_n(own.kept, own.rows, length_);
   }
 
   /// A row that this does not prove is reduced again by itself.
@@ -168,6 +228,7 @@ class row_reduction::job {
   int64 run_;
   int64 bytes_;
   int64 ddof_;
+  bool side_by_side_ = false;
   std::atomic<status> outcome_{status::ok};
 };
 

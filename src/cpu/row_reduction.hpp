@@ -9,7 +9,8 @@
 
 namespace warpfold::cpu {
 
-/// A long, contiguous row is reduced as a whole array is. Other rows are folded side by side, a vector lane for each.
+/// A long row is reduced as a whole array is. Others go in tiles, which share the cost of an ending. Those that are
+/// very short, or lie across the memory, are folded side by side, with a vector lane for each.
 class row_reduction {
  public:
   row_reduction(const call::description& what, const call::item& item);
@@ -23,12 +24,13 @@ class row_reduction {
   const call::item& item_;
   part whole_row_;
 
-  // For rows side by side.
+  // For tiles of rows.
   std::deque<part> values_;  ///< each fills a buffer
+  int arrays_[max_arity];    ///< the slot of each value that is an array and needs no conversion, or −1
   std::optional<part> mask_;
   int value_size_;
   row_fold_loops fold_;
-  fold_loops merging_;
+  fold_loops along_;
   ending_loops ending_;
 };
 

@@ -46,27 +46,30 @@ formula::formula(std::string name, std::vector<std::string> argument_names, std:
            " results; expected at most " + std::to_string(max_operands) + " and " + std::to_string(max_items));
   }
   for (int i = 0; i < arguments(); ++i) reach.push_back(argument_set{1} << i);
-  for (const step& one : steps) {
-    if (one.mask >= 0 && !one.what->reduces()) refuse("only a reduction takes where");
-    if (one.has_axes && !one.what->reduces() && one.what->kind != role::norm)
-      refuse("only a reduction or a norm takes axes");
-    argument_set found = 0;
-    const int inputs = one.what->reduces() ? 0 : one.what->kind == role::norm ? 4 : one.what->arity;
-    for (int i = 0; i < inputs; ++i) found |= one.inputs.at(i) < 0 ? 0 : reach.at(one.inputs.at(i));
-    reach.push_back(found);
-    has_axes |= one.has_axes || one.what->matrix != operation::matrix_form::none;
-  }
-  for (const int item : items) {
-    const step& one = step_of(item);
-    for (int i = 0; i < one.what->arity; ++i) walked |= reach.at(one.inputs.at(i));
-    if (one.mask >= 0) walked |= reach.at(one.mask);
-    if (one.out >= 0) (one.what->reduces() ? written : targets) |= reach.at(one.out);
-    ordered |= one.what->locates;
-    if (has_axes && one.what->reduces() && !one.has_axes)
-      refuse(one.what->name + " has no axis, but another operation has; expected it in a call of its own");
-  }
+  for (const step& one : steps) add_step(one);
+  for (const int item : items) add_item(step_of(item));
   walked |= targets;
   written |= targets;
+}
+
+void formula::add_step(const step& one) {
+  if (one.mask >= 0 && !one.what->reduces()) refuse("only a reduction takes where");
+  if (one.has_axes && !one.what->reduces() && one.what->kind != role::norm)
+    refuse("only a reduction or a norm takes axes");
+  argument_set found = 0;
+  const int inputs = one.what->reduces() ? 0 : one.what->kind == role::norm ? 4 : one.what->arity;
+  for (int i = 0; i < inputs; ++i) found |= one.inputs.at(i) < 0 ? 0 : reach.at(one.inputs.at(i));
+  reach.push_back(found);
+  has_axes |= one.has_axes || one.what->matrix != operation::matrix_form::none;
+}
+
+void formula::add_item(const step& one) {
+  for (int i = 0; i < one.what->arity; ++i) walked |= reach.at(one.inputs.at(i));
+  if (one.mask >= 0) walked |= reach.at(one.mask);
+  if (one.out >= 0) (one.what->reduces() ? written : targets) |= reach.at(one.out);
+  ordered |= one.what->locates;
+  if (has_axes && one.what->reduces() && !one.has_axes)
+    refuse(one.what->name + " has no axis, but another operation has; expected it in a call of its own");
 }
 
 // Threads that race each add their own. No lock is held, so a fork is safe.

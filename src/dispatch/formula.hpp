@@ -78,6 +78,9 @@ class formula {
   bool has_axes = false;            ///< whether its operands keep their own
 
  private:
+  void add_step(const step& one);
+  void add_item(const step& one);
+
   mutable std::atomic<const recipe*> recipes_{};  ///< a list that only grows, so it is read without a lock
 };
 

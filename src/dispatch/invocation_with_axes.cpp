@@ -1,5 +1,6 @@
 // What an invocation does differently if its operands keep their axes.
 #include <algorithm>
+#include <bitset>
 
 #include "call/shapes.hpp"
 #include "dispatch/invocation.hpp"
@@ -70,10 +71,10 @@ int invocation::describe(int item, int64* shape, int64* strides) const {
     return shape_.rank();
   }
   const step& one = what_.step_of_item(item);
-  const uint32 reduced = reduced_axes(one);
+  const std::bitset<call::view::max_rank> reduced = reduced_axes(one);
   int rank = 0;
   for (int axis = shape_.rank() - 1; axis >= 0; --axis) {
-    const bool is_reduced = (reduced >> axis & 1) != 0;
+    const bool is_reduced = reduced.test(axis);
     if (!is_reduced || settings_of(one).keeps_axes) shape[rank++] = is_reduced ? 1 : shape_.extent(axis);
   }
   int64 stride = 1;

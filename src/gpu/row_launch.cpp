@@ -1,12 +1,8 @@
-// The launcher for calls on arrays with axes.
+// Fills the arguments of the kernels for arrays with axes, and starts them.
 #include "gpu/row_launch.hpp"
 
-#include <optional>
-
-#include "gpu/gpu.hpp"
 #include "gpu/kernel_launch.hpp"
 #include "gpu/loaded_kernel.hpp"
-#include "warpfold/device.hpp"
 
 namespace warpfold::gpu {
 namespace {
@@ -15,18 +11,6 @@ uint32 slots_of(const call::description& what, int begin, int end) {
   uint32 slots = 0;
   for (int i = begin; i < end; ++i) slots |= what.items[i].reads | uint32{1} << what.items[i].target;
   return slots;
-}
-
-/// Runs the stores from `begin` on, as far as one launch can. Returns where it stopped.
-int launch_stores(call::plan& work, const call::shaped_call& call, context& current, stream on, int begin) {
-  const std::vector<call::item>& items = work.what.items;
-  int norm = -1;
-  int end = begin;
-  for (; end < work.what.size() && !items[end].reduces() && (items[end].axes < 0 || norm < 0); ++end) {
-    if (items[end].axes >= 0) norm = end;
-  }
-  row_launch(work, call, current, on.handle(), norm >= 0 ? norm : end - 1, begin, end).store();
-  return end;
 }
 
 }  // namespace
@@ -83,8 +67,12 @@ row_problem row_launch::problem() const {
   for (int i = 0; i < what.size() && !own.reduces(); ++i)
     slots |= what.items[i].axes < 0 ? slots_of(what, i, i + 1) : 0;
   const bool has_neighbours = rows_.along.rank == 1 && rows_.along.axes[0].strides[rows_.leader] == 1;
-  row_problem job{rows_.across.count,    rows_.along.count, rows_.across.axes[0].extent,
-                  what.widest_of(slots), has_neighbours,    context_.multiprocessors};
+  row_problem job{rows_.across.count,
+                  rows_.along.count,
+                  rows_.across.axes[0].extent,
+                  std::max(what.widest_of(slots), own.value_size),
+                  has_neighbours,
+                  context_.multiprocessors};
   job.layout = layout_along(job);
   return job;
 }
@@ -169,8 +157,11 @@ void row_launch::reduce(status* outcome) {
   args_.packed = job.is_packed();
   args_.packed_across = across && has_vectors(rows_.across, column_width(job.widest, own.state_bytes));
   layout_ = !across ? job.layout : args_.packed_across && is_dense_across() ? row_layout::dense : row_layout::any;
-  if (grid.chunks == 1) return start(grid, row_phase::whole);
+  grid.chunks == 1 ? start(grid, row_phase::whole) : reduce_in_chunks(job, grid);
+}
 
+void row_launch::reduce_in_chunks(const row_problem& job, const row_shape& grid) {
+  const call::item& own = work_.what.items[item_];
   // Several blocks share a hard row only if its ledger is small beside it.
   const row_shape last = shape_to_finish(job, grid.chunks);
   const int64 words = own.limbs > 0 ? ledger_words(own.sums, own.limbs) : 0;
@@ -186,14 +177,16 @@ void row_launch::reduce(status* outcome) {
   args_.partials = args_.combined = memory.data() + ledger_bytes;
   args_.written = static_cast<uint32>(grid.chunks);
   start(grid, row_phase::partial);
-  if (across) layout_ = row_layout::any;
+  if (grid.loop != last.loop) layout_ = row_layout::any;
   start(last, row_phase::finish, 0, helpers);
 }
 
 void row_launch::store() {
   if (rows_.across.count == 0 || rows_.along.count == 0) return;
-  const call::item& own = work_.what.items[item_];
-  if (own.axes >= 0) return normalise();
+  work_.what.items[item_].axes >= 0 ? normalise() : store_plainly();
+}
+
+void row_launch::store_plainly() {
   const bool turns = is_alone_ && rows_.find_transposed() &&
                      std::min(rows_.along.count, rows_.across.axes[0].extent) >= tuning::least_tile_side;
   fill_slots();
@@ -224,9 +217,13 @@ void row_launch::normalise() {
   const int shared_bytes = (args_.held_turns * width + loose_turns) * row_threads * size;
   if (grid.chunks == 1 || (grid.chunks <= tuning::most_in_cluster &&
                            kernel_for(work_, context_, {grid.loop, item_, layout_}).has_hopper_features)) {
-    return start(grid, row_phase::whole, shared_bytes, 1, grid.chunks);
+    start(grid, row_phase::whole, shared_bytes, 1, grid.chunks);
+  } else {
+    normalise_in_chunks(job, grid, shared_bytes);
   }
+}
 
+void row_launch::normalise_in_chunks(const row_problem& job, const row_shape& grid, int shared_bytes) {
   // Each round of merging writes to the half that the last did not.
   const int64 first_half = job.rows * grid.chunks;
   const temporary memory(
@@ -244,35 +241,6 @@ void row_launch::normalise() {
     start(warps, row_phase::combine);
   }
   start(grid, row_phase::finish, shared_bytes);
-}
-
-call::outcomes launch_rows(call::plan& work, stream on, bool waits, const call::shaped_call& call) {
-  const call::description& what = work.what;
-  const context_scope scope(call.where);
-  if (waits) refuse_capture(what, on);
-  call::outcomes found{};
-  std::optional<temporary> statuses;
-  if (waits && std::any_of(what.items.begin(), what.items.end(), [](const call::item& one) { return one.may_fail; }))
-    statuses.emplace(scope.get().temporaries.handle(scope.get().device), on.handle(), sizeof(found));
-
-  for (int i = 0; i < what.size();) {
-    const call::item& one = what.items[i];
-    if (!one.reduces()) {
-      i = launch_stores(work, call, scope.get(), on, i);
-      continue;
-    }
-    status* outcome =
-        statuses ? reinterpret_cast<status*>(statuses->data()) + one.outlet : call.outlets[one.outlet].status;
-    if (outcome != nullptr) check(cudaMemsetAsync(outcome, 0, sizeof(status), on.handle()), "cudaMemsetAsync");
-    row_launch(work, call, scope.get(), on.handle(), i, i, i + 1).reduce(outcome);
-    ++i;
-  }
-  if (statuses) {
-    check(cudaMemcpyAsync(&found, statuses->data(), what.reductions * sizeof(status), cudaMemcpyDefault, on.handle()),
-          "cudaMemcpyAsync");
-  }
-  if (waits) synchronize(on);
-  return found;
 }
 
 }  // namespace warpfold::gpu

@@ -31,7 +31,10 @@ class row_launch {
   [[nodiscard]] row_layout layout_along(const row_problem& job) const;
   [[nodiscard]] bool is_dense_across() const;
   [[nodiscard]] int skew() const;
+  void reduce_in_chunks(const row_problem& job, const row_shape& grid);
+  void store_plainly();
   void normalise();
+  void normalise_in_chunks(const row_problem& job, const row_shape& grid, int shared_bytes);
   void start(const row_shape& grid, row_phase phase, int shared_bytes = 0, int64 helpers = 1, int64 cluster = 1);
 
   call::plan& work_;

@@ -70,7 +70,7 @@ inline row_shape shape_for_rows(const row_problem& job) {
   return teams(kernel_choice::loop::reduce_rows, job, chunk_for(job.length, splits ? wanted : 1), tuning::reduce_turns);
 }
 
-/// Its blocks are long, so they should be one full wave, or else several.
+/// Its blocks are long, so their last wave should be nearly full.
 inline row_shape shape_for_columns(const row_problem& job, int state_bytes) {
   const int width = column_width(job.widest, state_bytes);
   const int64 wave = int64{tuning::column_blocks} * job.multiprocessors;
@@ -93,7 +93,7 @@ inline row_shape shape_for_columns(const row_problem& job, int state_bytes) {
   while (shift > std::max(for_short_rows, tuning::least_side_shift) && !is_even(shift)) --shift;
 
   const int chunk = chunk_for(job.length, chunks_for(shift));
-  const int64 chunks = divide_up<int64>(job.length, chunk);
+  const auto chunks = divide_up<int64>(job.length, chunk);
   return {kernel_choice::loop::reduce_columns, shift, chunk, chunks, blocks_for(shift) * chunks, tiles_for(shift)};
 }
 
@@ -101,7 +101,7 @@ inline row_shape shape_for_columns(const row_problem& job, int state_bytes) {
 inline row_shape shape_to_finish(row_problem job, int64 chunks) {
   job.length = chunks;
   job.has_neighbours = false;
-  return teams(kernel_choice::loop::reduce_rows, job, max_chunk, 4);
+  return teams(kernel_choice::loop::reduce_rows, job, max_chunk, tuning::merge_turns);
 }
 
 inline row_shape shape_for_stores(const row_problem& job) {
@@ -122,7 +122,7 @@ inline row_shape shape_for_tiles(const row_problem& job, int skew) {
   const int shift = std::clamp(std::min(shift_to_cover(job.run), std::max(usual, for_short_rows)),
                                area_shift - block_shift, block_shift);
   const int chunk = (1 << (area_shift - shift)) - skew;
-  const int64 chunks = divide_up<int64>(job.length + skew, chunk);
+  const auto chunks = divide_up<int64>(job.length + skew, chunk);
   const int64 tiles = divide_up(job.run, int64{1} << shift);
   return {kernel_choice::loop::store_tiles, shift, chunk, chunks, tiles * chunks * (job.rows / job.run), tiles};
 }

@@ -8,7 +8,8 @@ CUmemoryPool temporary_pool::handle(int device) {
     const capture_permit permit;
     CUmemPoolProps properties{};
     properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
-    properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, {device}};
+    properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+    properties.location.id = device;
     check(WARPFOLD_DRIVER(cuMemPoolCreate)(&handle_, &properties), "cuMemPoolCreate");
     // Left at 0, each synchronise would give the memory back, and the next call would wait to map it again.
     cuuint64_t kept = 32 << 20;

@@ -161,6 +161,39 @@ TEST(c, on_the_gpu_a_call_that_waits_finds_where_each_operand_lives) {
   EXPECT_NO_THROW(wf::synchronize({}));
 }
 
+TEST(c, reduces_and_normalises_along_axes) {
+  const float x[] = {1e30F, 1, -1e30F, 3, 3, 3};
+  const float weight[] = {1, 2, 4};
+  const wf_operand inputs[] = {wf_matrix(x, 2, 3, WF_FLOAT32), wf_vector(weight, 3, WF_FLOAT32), wf_real(0.5)};
+  std::vector<float> out(6);
+  const wf_operand pair = wf_vector(out.data(), 2, WF_FLOAT32);
+  ASSERT_EQ(wf_run_along("rms_norm", inputs, 3, wf_matrix(out.data(), 2, 3, WF_FLOAT32), {1, {-1}, 7}, nullptr), WF_OK);
+  EXPECT_EQ(std::vector(out.begin() + 3, out.end()), (std::vector<float>{1.25, 2, 3.5}));
+  ASSERT_EQ(wf_run_along("sum", inputs, 1, pair, {1, {1}, 0}, nullptr), WF_OK);
+  EXPECT_EQ(std::pair(out[0], out[1]), std::pair(1.0F, 9.0F));
+  ASSERT_EQ(wf_run("matvec", inputs, 2, pair, nullptr), WF_OK);
+  EXPECT_EQ(out[1], 21);
+  ASSERT_EQ(wf_run("transpose", inputs, 1, wf_matrix(out.data(), 3, 2, WF_FLOAT32), nullptr), WF_OK);
+  EXPECT_EQ(out, (std::vector<float>{1e30F, 3, 1, 3, -1e30F, 3}));
+
+  EXPECT_TRUE(fails(wf_run_along("sum", inputs, 1, pair, {1, {0}, 0}, nullptr), WF_INVALID_ARGUMENT, "expected (3,)"));
+  EXPECT_TRUE(fails(wf_run_along("sum", inputs, 1, pair, {9, {}, 0}, nullptr), WF_INVALID_ARGUMENT, "9 axes"));
+  EXPECT_TRUE(fails(wf_run_along("abs", inputs, 1, pair, {1, {0}, 0}, nullptr), WF_INVALID_ARGUMENT, "takes axes"));
+  EXPECT_TRUE(fails(wf_run("softmax", inputs, 2, inputs[0], nullptr), WF_INVALID_ARGUMENT, "2 inputs; expected 1"));
+}
+
+TEST(c, axes_are_reduced_on_a_stream) {
+  if (!wf::has_gpu()) GTEST_SKIP() << "there is no GPU";
+  const wf::device_array<std::int32_t> x{1, 2, 3, 5};
+  const wf::device_array<std::int32_t> out(4);
+  const wf_operand input = wf_matrix(x.data(), 2, 2, WF_INT32);
+  ASSERT_EQ(wf_enqueue_along(nullptr, "max", &input, 1, wf_vector(out.data(), 2, WF_INT32), {1, {0}, 0}, nullptr),
+            WF_OK);
+  ASSERT_EQ(wf_run_after_along(nullptr, "max", &input, 1, wf_vector(out.data() + 2, 2, WF_INT32), {1, {1}, 0}, nullptr),
+            WF_OK);
+  EXPECT_EQ(out.to_vector(), (std::vector<std::int32_t>{3, 5, 2, 5}));
+}
+
 TEST(c, an_empty_array_needs_no_address_on_a_stream) {
   if (!wf::has_gpu()) GTEST_SKIP() << "there is no GPU";
   const wf_operand nothing = wf_vector(nullptr, 0, WF_FLOAT32);

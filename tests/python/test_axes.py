@@ -86,11 +86,7 @@ def test_a_row_has_the_same_bits_alone_in_a_batch_and_as_a_column(back_end, name
         x = with_hard_rows(shape, dtype)
         others = [np.ones(shape[-1], dtype)] if name == "cosine" else []
         function = getattr(wf, name)
-        expected = each_row(
-            lambda row, f=function, more=others: f(row, *more),
-            x,
-            function(x.ravel()[:1], *[v[:1] for v in others]).dtype,
-        )
+        expected = np.apply_along_axis(function, -1, x, *others)
         for layout in x, np.asfortranarray(x):
             assert_same(back_end.back(function(*map(back_end.make, [layout, *others]), -1)), expected)
         first = back_end.make(x)[:1]
@@ -162,7 +158,7 @@ def test_fused(back_end):
     def nearest(points, centre, moved):
         distances = wf.norm(points - centre, axis=-1)
         moved[...] = points * 2
-        return distances, wf.max(moved, axis=0), wf.matvec(points, centre)
+        return distances, wf.max(moved, axis=0), wf.dot(points, centre, -1)
 
     x, centre = np.random.default_rng(3).normal(size=(50, 33)), np.arange(33.0)
     points = back_end.make(x)
@@ -203,6 +199,8 @@ REFUSALS = [
     (r"b has shape \(2,\), which does not broadcast with \(2, 3\)", lambda: wf.dot(X, np.ones(2), 1)),
     (r"has shape \(3,\); expected \(2, 3\)", lambda: wf.rms_norm(X[0], X)),
     ("out partly overlaps x", lambda: wf.sum(X, 1, out=X[:, 0])),
+    (r"has shape \(3,\); expected \(2, 3\)", lambda: wf.sum(X[0], 0, where=X > 0)),
+    (r"write dot\(a, b, axis=-1\)", lambda: wf.fuse(wf.matvec)(X, X)),
     ("matrix norm", lambda: wf.norm(X, math.inf, (0, 1))),
     ("at most 8 axes", lambda: wf.sum(np.ones((1,) * 9), 0)),
     ("item=True", lambda: wf.sum(X, 0, item=True)),

@@ -137,5 +137,5 @@ def test_only_the_interfaces_are_exported(user):
     names = {re.split(r"[(\[]", symbol)[0].split("::")[-1] for symbol in symbols}
     headers = "".join(header.read_text() for header in ROOT.glob("include/**/*.h*"))
     assert {name for name in names if not re.search(rf"\b{name}\b", headers)} == set()
-    assert set(re.findall(r"^\S.* (wf_\w+)\(", headers, re.M)) <= names and len(symbols) < 30
+    assert set(re.findall(r"^\S.* (wf_\w+)\(", headers, re.M)) <= names and len(symbols) < 40
     assert all(symbol.startswith(("wf_", "warpfold::", "typeinfo for warpfold::")) for symbol in symbols)

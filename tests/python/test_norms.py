@@ -110,6 +110,19 @@ def test_layer_norm_of_one_odd_value_among_equals(back_end, dtype):
     assert_within_bound("layer_norm", back_end.back(wf.layer_norm(back_end.make(x), eps=0)), expected)
 
 
+def test_a_subnormal_is_not_rounded_before_it_is_magnified(back_end):
+    x = np.zeros(4096, np.float32)
+    x[:2] = 4, 3 * 2.0**-149
+    assert back_end.back(wf.rms_norm(back_end.make(x), eps=0))[1] == 48 * 2.0**-149
+
+
+@pytest.mark.parametrize("shape", [(3000, 35), (3000, 1024)], ids=str)
+def test_values_may_be_wider_than_any_array(back_end, shape):
+    x = np.random.default_rng(0).integers(-99, 99, shape, np.int8)
+    expected = wf.normalize(x.astype(float), dtype="float16")
+    assert_same(back_end.back(wf.normalize(back_end.make(x), dtype="float16")), expected)
+
+
 @pytest.mark.parametrize("width", [5, 30000, 100000])
 def test_special_rows(back_end, width):
     x = np.ones((5, width), np.float32)

@@ -82,7 +82,7 @@ VALUE_ERRORS = [
     (r"out has shape \(6,\); expected one element", lambda: wf.sum(X, out=np.zeros(6))),
     (r"b has shape \(1,\); expected \(6,\)", lambda: wf.dot(X, X[:1])),
     (r"x has shape \(3,\); expected \(2, 3\)", lambda: wf.sum(M[0], where=M > 1)),
-    ("use matmul", lambda: wf.dot(M, M)),
+    ("use matvec or matmul", lambda: wf.dot(M, M)),
     ("numpy.linalg.norm", lambda: wf.norm(M, 1)),
     ("numpy.linalg.norm", lambda: wf.norm(M, 2)),
     ("ord is 3", lambda: wf.norm(X, 3)),

@@ -55,9 +55,11 @@ def test_host_scalars_mix_with_any_tensor(x):
 @pytest.mark.parametrize("name", wft.__all__)
 def test_each_custom_op_is_its_function(x, name):
     arity = wf._core.operations[name][0]
-    arguments = [x > 1 if name.startswith("logical") else x.flatten() if name == "dot" else x.T] * arity
+    arguments = [x > 1 if name.startswith("logical") else x.flatten() if name in ("dot", "outer") else x.T] * arity
     if name == "where":
         arguments[0] = x.T > 1
+    if name == "matvec":
+        arguments[1] = x[:, 0]
     if name == "cast":
         arguments.append(torch.bfloat16)
     operation = getattr(wft, name)
@@ -68,7 +70,19 @@ def test_each_custom_op_is_its_function(x, name):
 def model(x, scale):
     hidden = wft.gelu(wft.subtract(1, wft.multiply(x.T, scale))) + 1
     kept = wft.greater(hidden, 1.0)
-    return hidden, wft.var(hidden, ddof=1, where=kept, dtype=torch.float64), wft.norm(x[0], ord=1), wft.sum(kept)
+    whole = wft.var(hidden, ddof=1, where=kept, dtype=torch.float64), wft.norm(x[0], ord=1), wft.sum(kept)
+    return hidden, *whole, wft.softmax(wft.rms_norm(x, x[0]), 0) - wft.max(x, axis=-1, keepdims=True)
+
+
+def test_the_ops_take_their_functions_options(x):
+    for name, arguments, options in [
+        ("rms_norm", (x, x[0], 0.5), {"bias": x[1]}),
+        ("layer_norm", (x, None, x[0], 0.5), {"axis": (0, 1), "dtype": torch.float64}),
+        ("normalize", (x, 1, 0), {}),
+        ("norm", (x, 1), {"axis": 0, "keepdims": True}),
+        ("dot", (x, x[0]), {"axis": -1}),
+    ]:
+        assert torch.equal(getattr(wft, name)(*arguments, **options), getattr(wf, name)(*arguments, **options))
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")

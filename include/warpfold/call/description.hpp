@@ -52,13 +52,14 @@ struct item {
   bool may_fail = false;  ///< whether its status can be other than ok
 
   // Of an along, or a store that holds a norm.
-  int axes = -1;         ///< their slot
-  uint32 row_reads = 0;  ///< the slots of what it reduces or normalises
-  int first_array = -1;  ///< among those, as they are written
-  int epsilon = -1;      ///< a norm's slot
-  int value_size = 0;    ///< of a norm's elements
-  int state_bytes = 0;   ///< of a fold, with its count if it keeps one
-  int limbs = 0;         ///< of each exact sum, if it reads twice
+  int axes = -1;           ///< their slot
+  uint32 row_reads = 0;    ///< the slots of what it reduces or normalises
+  uint32 value_reads = 0;  ///< the same without a mask's
+  int first_array = -1;    ///< among those, as they are written
+  int epsilon = -1;        ///< a norm's slot
+  int value_size = 0;      ///< of a norm's elements
+  int state_bytes = 0;     ///< of a fold, with its count if it keeps one
+  int limbs = 0;           ///< of each exact sum, if it reads twice
 
   [[nodiscard]] bool reduces() const { return outlet >= 0; }
 };

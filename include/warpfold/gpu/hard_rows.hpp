@@ -75,7 +75,7 @@ class hard_rows {
   /// Calls `use(piece)` for this block's share of a row, in pieces that a table holds.
   template <class Use>
   static WARPFOLD_DEVICE void each_piece(const arguments& args, int64 row, const Use& use) {
-    constexpr int64 most = warp_size * (column_capacity / 2);
+    constexpr int64 most = int64{warp_size} * (column_capacity / 2);
     const int64 share = divide_up<int64>(args.length, int64{gridDim.y} * 256) * 256;
     const int64 end = smaller_of(args.length, (blockIdx.y + 1) * share);
 #pragma unroll 1
@@ -144,7 +144,7 @@ class hard_rows {
   static WARPFOLD_DEVICE bool pool(const arguments& args, int64 row, ledger<T>& own) {
     constexpr uint32 words = ledger_words(reduction::sums, exact::accumulator<T>::size);
     static_assert(sizeof(own) == words * sizeof(uint64));
-    uint64* local = reinterpret_cast<uint64*>(&own);
+    auto* local = reinterpret_cast<uint64*>(&own);
     uint64* common = args.ledgers + row * words;
     for (uint32 i = threadIdx.x; i < words - 1; i += row_threads) ptx::add_relaxed(common + i, local[i]);
     ptx::fence();

@@ -92,7 +92,7 @@ class column_loop {
     folder folds[width];
 #pragma unroll
     for (int i = 0; i < width; ++i) {
-      if (i < count) folds[i].centre_on(args_, known, tile_.row + first + i * gap);
+      if (i < count) folds[i].centre_on(args_, known, tile_.row + first + int64{i} * gap);
     }
 
     const cursors<arrays> starts(args_, tile_.row + first, tile_.begin);

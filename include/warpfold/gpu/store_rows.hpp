@@ -13,7 +13,7 @@ class summaries {
  public:
   /// Each warp merges up to 32 that an earlier launch wrote.
   static WARPFOLD_DEVICE void combine(const row_header& args) {
-    const uint32 groups = divide_up<uint32>(args.written, warp_size);
+    const auto groups = divide_up<uint32>(args.written, warp_size);
     const uint32 warp = blockIdx.x * row_warps + threadIdx.x / warp_size;
     const uint32 first = warp % groups * warp_size;
     if (warp / groups >= args.rows) return;
@@ -22,7 +22,7 @@ class summaries {
   }
 
   static WARPFOLD_DEVICE ops::summary of_written(const row_header& args, int64 row, uint32 first = 0) {
-    const uint32 count = smaller_of<uint32>(args.written - first, warp_size);
+    const auto count = smaller_of<uint32>(args.written - first, warp_size);
     const auto* written = static_cast<const ops::summary*>(args.partials) + row * args.written + first;
     return merge_lanes(written[smaller_of(threadIdx.x % warp_size, count - 1)], count);
   }
@@ -67,6 +67,12 @@ class summaries {
   }
 };
 
+/// A norm's values count among a packet's arrays, so that a packet of them has 16 bytes at most.
+template <class... Norm>
+WARPFOLD_INLINE constexpr int held_size(type_list<Norm...> /*norm*/) {
+  return largest_of(1, sizeof(typename Norm::value::type)...);
+}
+
 template <int Index, row_layout Layout, class Indices, class... Items>
 class store_loop;
 
@@ -82,7 +88,8 @@ class store_loop<Index, Layout, indices<Each...>, Items...> {
       gpu::scope<typename ops::joined<choose<rides<Items, Each>, typename Items::invariants, type_list<>>...>::type>;
   using arrays = typename ops::joined<choose<rides<Items, Each>, typename Items::touched, type_list<>>...>::type;
   using inputs = typename ops::joined<choose<rides<Items, Each>, typename Items::arrays, type_list<>>...>::type;
-  static constexpr int width = packet_width(packet<1, arrays>::widest);
+  static constexpr int width =
+      packet_width(larger_of(packet<1, arrays>::widest, held_size(typename main_store::norms{})));
   using sweep = row_sweep<work, width, typename main_store::target, arrays>;
   /// A whole chunk at once, if the registers allow.
   template <class Read>

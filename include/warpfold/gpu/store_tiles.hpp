@@ -20,7 +20,7 @@ class tile_loop {
 
  public:
   WARPFOLD_DEVICE explicit tile_loop(const typename Work::arguments& args)
-      : args_(args), across_{args.team_shift}, along_{bit_length(row_threads * width) - 1 - args.team_shift} {
+      : args_(args), across_{args.team_shift}, along_{bit_length(uint64{row_threads} * width) - 1 - args.team_shift} {
     const int64 in_run = int64{blockIdx.x % args.tiles} << across_.shift;
     const uint32 others = blockIdx.x / args.tiles;
     row_ = others / args.chunks * args.run + in_run;

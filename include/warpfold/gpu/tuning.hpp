@@ -61,14 +61,17 @@ WARPFOLD_INLINE constexpr int row_blocks(row_layout layout, int state_bytes) {
 inline constexpr int column_blocks = 3;
 WARPFOLD_INLINE constexpr int store_blocks(row_layout layout) { return layout == row_layout::thin ? 8 : 4; }
 
-// The packets that a thread takes of a short row. More of them spread the cost of its ending.
+// The packets that a thread takes of a short row. More of them spread the cost of its ending: a bfloat16 variance
+// of rows of 768 takes 55 µs for 2^26 elements, against 70 with half as many.
 inline constexpr int64 reduce_turns = 16;
 inline constexpr int64 norm_turns = 8;
 inline constexpr int64 store_turns = 8;
+inline constexpr int64 merge_turns = 4;  ///< of chunks' states
 /// Teams grow until each multiprocessor has this many threads.
 inline constexpr int threads_to_fill = 512;
 
-// Rows are cut into chunks if there are few blocks for each multiprocessor, and each has much to read.
+// Rows are cut into chunks if there are few blocks for each multiprocessor, and each has much to read. One wave of
+// chunks is 5 to 25% quicker than four.
 inline constexpr int64 split_below_blocks = 1;
 inline constexpr int64 split_to_blocks = 4;
 inline constexpr int64 split_from_bytes = 256 << 10;

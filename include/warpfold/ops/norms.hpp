@@ -8,8 +8,7 @@
 // Only IEEE operations are used, rounded to nearest, so a CPU and a GPU agree wherever their `exp` does not come in.
 #pragma once
 
-#include "warpfold/ops/functions.hpp"
-#include "warpfold/ops/summary.hpp"
+#include "warpfold/ops/softmax.hpp"
 
 namespace warpfold::ops {
 
@@ -22,7 +21,7 @@ template <class Real, int Degree, bool Averages, bool Centres>
 class linear_scaling {
  public:
   WARPFOLD_INLINE linear_scaling(summary row, [[maybe_unused]] double epsilon) {
-    double divisor = row.mass;
+    double divisor = row.mass;  // NOLINT(misc-const-correctness)
     if constexpr (Averages) {
       if (epsilon > 0) row = row.in_unit(larger_of<int64>(row.exponent, exact::exponent_of(epsilon) / 2), Degree);
       divisor = exact::add(exact::divide(row.mass, row.count),
@@ -31,7 +30,8 @@ class linear_scaling {
       constexpr double least = is_same<Real, double> ? 0x1p-160 : 0x1p-100;
       if (epsilon > 0 && divisor < least) divisor = least;
     }
-    const auto half = static_cast<int>(row.exponent / 2);
+    // Where one factor will do, a first that scales down would round a subnormal for the second to magnify.
+    const int half = row.exponent > 0 && row.exponent < 64 ? 0 : static_cast<int>(row.exponent / 2);
     const int rest = static_cast<int>(row.exponent) - half;
     const Real size = Degree == 2 ? exact::root_of(lower(divisor)) : lower(divisor);
     first_ = lower(exact::power_of_two(-half));
@@ -172,76 +172,6 @@ struct by_spread {
     const double rest = exact::add(x.low, exact::dropped_from(sum, x.high, step));
     const double high = exact::add(sum, rest);
     return {high, exact::dropped_from(high, sum, rest)};
-  }
-};
-
-/// Softmax, or its logarithm.
-template <class T, bool Logarithm>
-struct by_exponentials {
-  using real = lifted<T>;
-  using survey = ops::survey<real, pick::greatest>;
-  using sums = exact::grid_sum<is_same<T, double>>;
-
-  class terms {
-   public:
-    WARPFOLD_INLINE explicit terms(const typename survey::state& extremes)
-        : largest_(survey::template found<pick::greatest>(extremes.each[0])) {}
-
-    WARPFOLD_INLINE void add(sums& to, real x) const {
-      to.include(exact::widen(math<T>::coarse_decay(exact::subtract(x, largest_))));
-    }
-
-    /// A chunk that is masked with −inf has no mass, and spoils nothing.
-    WARPFOLD_INLINE summary summarise(const sums& all, int count) const {
-      const exact::two_doubles sum = all.value(count);
-      const double peak = exact::widen(largest_);
-      const double otherwise = peak < 0 ? 0 : exact::quiet_nan<double>();
-      return {0, {peak, 0}, exact::is_finite(peak) ? exact::add(sum.high, sum.low) : otherwise, 0};
-    }
-
-   private:
-    real largest_;
-  };
-
-  static WARPFOLD_INLINE summary merge(summary earlier, summary later) {
-    const bool rises = later.centre.high > earlier.centre.high;
-    summary top = rises ? later : earlier;
-    const summary other = rises ? earlier : later;
-    if (other.mass != 0)
-      top.mass = exact::add(top.mass, exp_of_difference<double>(other.centre.high, top.centre.high, other.mass));
-    return top;
-  }
-
-  class scaling {
-   public:
-    WARPFOLD_INLINE scaling(const summary& row, double /*epsilon*/) : largest_(cast<real>::apply(row.centre.high)) {
-      const real mass = cast<real>::apply(row.mass);
-      of_mass_ = Logarithm ? apply_lifted<log, real>(mass) : exact::divide(real{1}, mass);
-    }
-
-    WARPFOLD_INLINE real apply(real x) const {
-      if constexpr (Logarithm) {
-        return exact::subtract(exact::subtract(x, largest_), of_mass_);
-      } else {
-        return exp_of_difference<T>(x, largest_, of_mass_);
-      }
-    }
-
-   private:
-    real largest_;
-    real of_mass_;
-  };
-
- private:
-  template <class For>
-  using math = elementary<lifted<For>, is_half<For> && exp::knows_halves>;
-
-  /// factor × e^(a − b). Left out, the difference's rounding would cost as many ulps as it is large.
-  template <class For>
-  static WARPFOLD_INLINE lifted<For> exp_of_difference(lifted<For> a, lifted<For> b, lifted<For> factor) {
-    const lifted<For> difference = exact::subtract(a, b);
-    const lifted<For> low = is_half<For> ? 0 : exact::dropped_from(difference, a, exact::negate(b));
-    return math<For>::decay(difference, low, factor);
   }
 };
 

@@ -14,7 +14,7 @@ inline constexpr int max_chunk_bytes = 32 << 10;
 
 /// The elements in each chunk of a row but the last. The row is not empty.
 WARPFOLD_INLINE int chunk_length(int64 length, int element_size) {
-  const int64 chunks = divide_up<int64>(length, max_chunk_bytes / element_size);
+  const auto chunks = divide_up<int64>(length, max_chunk_bytes / element_size);
   return static_cast<int>(divide_up<int64>(divide_up(length, chunks), 128) * 128);
 }
 
