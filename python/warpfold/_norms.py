@@ -22,7 +22,7 @@ def rms_norm(
 ) -> Array:
     """x / sqrt(mean(x * x) + eps) * weight + bias. It never overflows on the way.
 
-    >>> wf.rms_norm(np.float32([[3e30, -3e30]]), np.float32([1, 2]))
+    >>> wf.rms_norm(np.float32([[2.0**100, -(2.0**100)]]), np.float32([1, 2]))
     array([[ 1., -2.]], dtype=float32)
     """
     return _apply(("rms_norm", dtype, eps, False, axis, False), (x, weight, bias, None, out))
