@@ -68,7 +68,7 @@ class tensor : public expression {
     elements_.rank = count > 0 ? count : 1;
   }
 
-  call::view elements_{};
+  call::view elements_{};  // NOLINT(readability-redundant-member-init): it zeroes the axes
 };
 
 namespace call {

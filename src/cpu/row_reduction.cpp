@@ -203,6 +203,7 @@ class row_reduction::job {
         block elements{{}, 0, length_, 0};
         for (std::size_t i = 0; i < owner_.values_.size(); ++i)
           elements.values[i] = static_cast<const char*>(values[i].first) + row * values[i].row_step * size;
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): at_once is positive
         owner_.along_.fold(states[row] = {}, elements);
       }
     }
