@@ -33,7 +33,7 @@ class python_call {
   nb::handle interceptor_;
   const framework* arrays_ = &numpy();  ///< the results' kind
   int like_ = 0;                        ///< an operand of that kind, on the GPU if any is
-  dispatch::room<dispatch::argument, dispatch::max_arguments> arguments_;
+  call::room<dispatch::argument, dispatch::max_arguments> arguments_;
   std::forward_list<nb::object> converted_;
   std::forward_list<std::vector<int64>> storage_;
 };

@@ -3,19 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "warpfold/ops/norms.hpp"
 
 namespace warpfold::call {
 namespace {
-
-template <class T>
-T immediate_in(const view& slot) {
-  T value;
-  std::memcpy(static_cast<void*>(&value), slot.data, sizeof(value));
-  return value;
-}
 
 [[noreturn]] void refuse_pair(const std::string& title, const view& a, const view& b, const char* expected) {
   throw std::invalid_argument("warpfold::" + title + ": a has shape " + extents::of(a).text() + " and b " +
@@ -101,15 +93,9 @@ class checker {
     extents made;
     each_bit(slots, [&](int slot) {
       const view& array = operands_[slot];
-      for (int axis = 0; axis < std::min(made.rank, array.rank); ++axis) {
-        if (array.shape[axis] == made.each[axis] || array.shape[axis] == 1 || made.each[axis] == 1) continue;
-        refuse(what_, name(slot) + " has shape " + extents::of(array).text() + ", which does not broadcast with " +
-                          made.text());
-      }
-      for (int axis = 0; axis < array.rank; ++axis) {
-        if (axis >= made.rank || made.each[axis] == 1) made.each[axis] = array.shape[axis];
-      }
-      made.rank = std::max(made.rank, array.rank);
+      if (widen_shape(made.rank, made.each, array.rank, [&](int axis) { return array.shape[axis]; })) return;
+      refuse(what_,
+             name(slot) + " has shape " + extents::of(array).text() + ", which does not broadcast with " + made.text());
     });
     return made;
   }

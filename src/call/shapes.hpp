@@ -1,10 +1,33 @@
 // What a call on arrays with axes checks before it runs. A failure throws std::invalid_argument.
 #pragma once
 
+#include <algorithm>
+#include <cstring>
+
 #include "call/checks.hpp"
 #include "warpfold/call/axes.hpp"
 
 namespace warpfold::call {
+
+template <class T>
+T immediate_in(const view& slot) {
+  T value;
+  std::memcpy(static_cast<void*>(&value), slot.data, sizeof(value));
+  return value;
+}
+
+/// Widens a shape by another, whose axes count from the innermost too. False if the two do not broadcast.
+template <class Extent>
+bool widen_shape(int& rank, int64* shape, int other_rank, const Extent& other) {
+  for (int axis = 0; axis < std::min(rank, other_rank); ++axis) {
+    if (other(axis) != shape[axis] && other(axis) != 1 && shape[axis] != 1) return false;
+  }
+  for (int axis = 0; axis < other_rank; ++axis) {
+    if (axis >= rank || shape[axis] == 1) shape[axis] = other(axis);
+  }
+  rank = std::max(rank, other_rank);
+  return true;
+}
 
 /// As in a view, the innermost axis comes first.
 struct extents {

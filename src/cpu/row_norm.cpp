@@ -1,8 +1,6 @@
 // Shares a norm's rows, or the chunks of a long one, among threads.
 #include "cpu/row_norm.hpp"
 
-#include <cstring>
-
 #include "cpu/threads.hpp"
 
 namespace warpfold::cpu {
@@ -59,8 +57,7 @@ void row_norm::run(const call::shaped_call& call, const call::arrangement& rows)
   const int64 length = rows.along.count;
   const int64 count = length * rows.across.count;
   if (count == 0) return;
-  double epsilon = 0;
-  std::memcpy(&epsilon, call.operands[item_.epsilon].data, sizeof(epsilon));
+  const auto epsilon = call::immediate_in<double>(call.operands[item_.epsilon]);
   const row_views all = row_views(what_, call, rows).add(rows.along).add(rows.across);
   const int64 chunk = ops::chunk_length(length, item_.value_size);
   const int64 chunks = divide_up(length, chunk);

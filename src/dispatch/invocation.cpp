@@ -51,7 +51,7 @@ invocation::invocation(const formula& what, const argument* arguments, bool in_c
   shape_.follow(in_c_order || what.ordered ? nullptr : choose_leader(arguments, covered));
 
   form forms[max_arguments];
-  room<call::view, max_arguments> laid;
+  call::room<call::view, max_arguments> laid;
   for (int i = 0; i < what.arguments(); ++i) forms[i] = lay(i, arguments[i], *new (&laid.at[i]) call::view);
   recipe_ = &what.recipe_for(forms);
   for (int slot = 0; slot < static_cast<int>(recipe_->slots.size()); ++slot) fill(slot, arguments, laid.at);

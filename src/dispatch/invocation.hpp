@@ -1,6 +1,7 @@
 // One call of a formula: the dispatch that C and Python share.
 #pragma once
 
+#include "call/room.hpp"
 #include "dispatch/layout.hpp"
 #include "dispatch/recipe.hpp"
 
@@ -70,12 +71,12 @@ class invocation {
   layout shape_;
   call::location where_{call::location::memory::host};
   bool has_array_ = false;
-  room<call::view, max_operands> slots_;
-  room<call::outlet, max_sums> outlets_;
+  call::room<call::view, max_operands> slots_;
+  call::room<call::outlet, max_sums> outlets_;
   uint64 held_[max_arguments + max_operands];  ///< numbers, in the types that the plan takes
   int numbers_ = 0;
   // A matrix operation's arguments, and the shape and strides of the first.
-  room<argument, 4> reshaped_;
+  call::room<argument, 4> reshaped_;
   int64 new_axes_[2][call::view::max_rank];
 };
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "call/checks.hpp"
+#include "call/shapes.hpp"
 #include "warpfold/exact/format.hpp"
 
 namespace warpfold::dispatch {
@@ -12,14 +12,7 @@ namespace warpfold::dispatch {
 std::string shape_text(const argument& array) { return call::shape_text(array.shape, array.rank); }
 
 bool layout::include(const argument& array) {
-  for (int axis = 0; axis < std::min(rank_, array.rank); ++axis) {
-    if (array.extent(axis) != extents_[axis] && array.extent(axis) != 1 && extents_[axis] != 1) return false;
-  }
-  for (int axis = 0; axis < array.rank; ++axis) {
-    if (axis >= rank_ || extents_[axis] == 1) extents_[axis] = array.extent(axis);
-  }
-  rank_ = std::max(rank_, array.rank);
-  return true;
+  return call::widen_shape(rank_, extents_, array.rank, [&](int axis) { return array.extent(axis); });
 }
 
 bool layout::count_elements() {
