@@ -11,11 +11,11 @@
 // foreach_target.h must come first.
 #include <hwy/highway.h>
 
+#include "cpu/walk-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace warpfold::cpu::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 template <class Bits>
 struct copies {
@@ -35,6 +35,37 @@ struct copies {
     if (from_stride == 0) return with_strides(dense, std::integral_constant<int64, 0>{});
     if (from_stride == 2) return with_strides(dense, std::integral_constant<int64, 2>{});
     with_strides(dense, from_stride);
+  }
+
+  /// Squares of 16 bytes a side turn in registers: each round interleaves the first half of the vectors with the
+  /// second.
+  static void transpose(void* to, const void* from, int64 pitch, int64 rows, int64 columns) {
+    constexpr hn::CappedTag<Bits, 16 / sizeof(Bits)> tag;
+    constexpr int side = HWY_TARGET == HWY_SCALAR ? 1 : 16 / sizeof(Bits);
+    auto* const out = static_cast<element*>(to);
+    const auto* const in = static_cast<const element*>(from);
+    const int64 whole_rows = rows / side * side;
+    const int64 whole_columns = columns / side * side;
+    for (int64 row = 0; row < whole_rows; row += side) {
+      for (int64 column = 0; column < whole_columns; column += side) {
+        hn::Vec<decltype(tag)> square[side];
+        unrolled<side>([&](auto i) HWY_ATTR { square[i] = hn::LoadU(tag, in + (row + i) * pitch + column); });
+#if HWY_TARGET != HWY_SCALAR
+        unrolled<hwy::CeilLog2(side)>([&](auto /*round*/) HWY_ATTR {
+          hn::Vec<decltype(tag)> before[side];
+          unrolled<side>([&](auto i) HWY_ATTR { before[i] = square[i]; });
+          unrolled<side / 2>([&](auto i) HWY_ATTR {
+            square[2 * i] = hn::InterleaveLower(tag, before[i], before[i + side / 2]);
+            square[2 * i + 1] = hn::InterleaveUpper(tag, before[i], before[i + side / 2]);
+          });
+        });
+#endif
+        unrolled<side>([&](auto i) HWY_ATTR { hn::StoreU(square[i], tag, out + (column + i) * rows + row); });
+      }
+    }
+    for (int64 column = whole_columns; column < columns; ++column)
+      copy(out + column * rows, 1, in + column, pitch, whole_rows);
+    for (int64 row = whole_rows; row < rows; ++row) copy(out + row, rows, in + row * pitch, 1, columns);
   }
 
   static void select(void* to, const void* from, const uint8* mask, const void* filler, int64 count) {
@@ -86,7 +117,7 @@ int64 count_kept(const uint8* mask, int64 count) {
 }
 
 template <class Bits>
-constexpr copy_loops copies_of{copies<Bits>::copy, copies<Bits>::select, count_kept};
+constexpr copy_loops copies_of{copies<Bits>::copy, copies<Bits>::transpose, copies<Bits>::select, count_kept};
 
 copy_loops search_copies(int size) {
   return size == 1   ? copies_of<uint8>

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <new>
 
+#include "call/room.hpp"
 #include "call/search.hpp"
 #include "cpu/loops.hpp"
 #include "cpu/rounding_scope.hpp"
@@ -31,28 +32,28 @@ class ending {
   }
 
   /// A change of rounding takes longer than a short row, so rows share them.
-  __attribute__((noinline)) static void finish_rows(const ending_loops::rows& all) {
+  __attribute__((flatten, noinline)) static bool finish_rows(ending_loops::rows all) {
     static const bool trusted = Ending::fallback == ops::recourse::none || can_round_up();
     constexpr int together = 64;
-    union room {
-      room() {}  // NOLINT(modernize-use-equals-default): that would be deleted
-      estimate made[together];
-    } held;
+    call::room<estimate, together> held;
+    bool have_results = true;
     for (int first = 0; first < all.count; first += together) {
       const int count = smaller_of(all.count - first, together);
       {
         const rounding_scope scope(Ending::fallback == ops::recourse::none ? rounding::nearest : rounding::up);
         for (int i = 0; i < count; ++i)
-          new (&held.made[i])
+          new (&held.at[i])
               estimate(Ending::estimate(copy_bits<State>(all.states[first + i]), {all.kept[first + i], all.ddof}));
         rounding_scope::pin(held);
       }
       rounding_scope::pin(held);
       for (int i = 0; i < count; ++i) {
-        const outcome made = trusted ? ops::decide<Result>(held.made[i]) : outcome{{}, false};
+        const outcome made = trusted ? ops::decide<Result>(held.at[i]) : outcome{{}, false};
         all.verdicts[first + i] = deliver(made, all.results + (first + i) * all.step);
+        have_results &= made.proved && made.status == status::ok;
       }
     }
+    return have_results;
   }
 
   static verdict try_estimate(const any_state& state, const ops::setting& call, void* result) {

@@ -114,8 +114,11 @@ const void* expression::evaluate(const frame& in, int64 first, int64 count, void
   if (kind_ == kind::array) {
     const call::view& array = in.operands[index_];
     if (const auto offset = offset_of_neighbours(array, first, count)) return after(array.data, *offset);
-    each_run(array, first, count, [&](const run& part) {
-      copies_.copy(after(room, part.position), part.step, after(array.data, part.offset), part.stride, part.count);
+    each_run<true>(array, first, count, [&](const run& part) {
+      void* const to = after(room, part.position);
+      const void* const from = after(array.data, part.offset);
+      part.abreast > 1 ? copies_.transpose(to, from, part.stride, part.count, part.abreast)
+                       : copies_.copy(to, part.step, from, part.stride, part.count);
     });
     return room;
   }
@@ -141,7 +144,7 @@ void expression::store(const expression& target, const frame& in, int64 first, i
   void* place = offset ? after(array.data, *offset) : in.spare;
   const void* values = evaluate(offset ? in : in.after(1), first, count, place, !offset);
   if (offset && values == place) return;
-  each_run(array, first, count, [&](const run& part) {
+  each_run<false>(array, first, count, [&](const run& part) {
     copies_.copy(after(array.data, part.offset), part.stride, after(values, part.position), part.step, part.count);
   });
 }

@@ -47,9 +47,9 @@ template <class T>
 int64 index_of(T wanted, const T* elements, int64 count) {
   using bits = unsigned_of_size<sizeof(T)>;
   // The bits of a match lie in [least, least + span], after the mask.
-  bits mask = ~bits{0};
+  bits mask = ~bits{0};  // NOLINT(misc-const-correctness)
   auto least = copy_bits<bits>(wanted);
-  bits span = 0;
+  bits span = 0;  // NOLINT(misc-const-correctness)
   if constexpr (is_float<T>) {
     using format = exact::format<T>;
     if (exact::is_nan(wanted) || exact::magnitude_bits(wanted) == 0) {
@@ -58,17 +58,15 @@ int64 index_of(T wanted, const T* elements, int64 count) {
       span = exact::is_nan(wanted) ? format::fraction - 1 : 0;
     }
   }
-  const bits_view<T> x{elements};
-  const auto matches = [&](int64 i)
-                           HWY_ATTR { return static_cast<bits>((copy_bits<bits>(x[i]) & mask) - least) <= span; };
-  constexpr int64 stretch = 512 / sizeof(T);
+  constexpr hn::ScalableTag<bits> tag;
+  constexpr auto width = static_cast<int64>(hn::MaxLanes(tag));
   int64 first = 0;
-  for (; first + stretch <= count; first += stretch) {
-    bits any = 0;
-    for (int64 i = 0; i < stretch; ++i) any |= matches(first + i) ? 1 : 0;
-    if (any != 0) break;
+  for (; first + width <= count; first += width) {
+    const auto own = hn::And(hn::LoadU(tag, reinterpret_cast<const bits*>(elements) + first), hn::Set(tag, mask));
+    const auto lane = hn::FindFirstTrue(tag, hn::Lt(hn::Sub(own, hn::Set(tag, least)), hn::Set(tag, span + 1)));
+    if (lane >= 0) return first + lane;
   }
-  while (!matches(first)) ++first;
+  while (static_cast<bits>((copy_bits<bits>(bits_view<T>{elements}[first]) & mask) - least) > span) ++first;
   return first;
 }
 

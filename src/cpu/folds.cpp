@@ -28,7 +28,7 @@ template <class State>
 void merge_into(any_state& total, const State& other) {
   auto merged = copy_bits<State>(total);
   merged.merge(other);
-  total = copy_bits<any_state>(merged);
+  std::memcpy(&total, static_cast<const void*>(&merged), sizeof(merged));  // padding it would stall the next load
 }
 
 template <class State>

@@ -50,6 +50,8 @@ half_loops find_half_loops(const call::dtype* type);
 struct copy_loops {
   /// Strides are in elements.
   void (*copy)(void* to, int64 to_stride, const void* from, int64 from_stride, int64 count);
+  /// The columns of a matrix whose rows are `pitch` apart, one after the other.
+  void (*transpose)(void* to, const void* from, int64 pitch, int64 rows, int64 columns);
   /// Each element that the mask keeps, and `filler` in place of the others. `to` may be `from`.
   void (*select)(void* to, const void* from, const uint8* mask, const void* filler, int64 count);
   int64 (*count_kept)(const uint8* mask, int64 count);
@@ -131,8 +133,8 @@ struct ending_loops {
   };
 
   verdict (*finish)(const any_state& state, const ops::setting& call, void* result);
-  /// From their estimates alone.
-  void (*finish_rows)(const rows& all);
+  /// From their estimates alone. Returns whether each has a result, which spares a look at the verdicts.
+  bool (*finish_rows)(rows all);
   /// Null unless there is an exact pass.
   verdict (*from_exact_sums)(int known, const exact_sum* sums, const any_state& first_pass, const ops::setting& call,
                              void* result);

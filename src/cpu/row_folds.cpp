@@ -15,7 +15,7 @@
 // foreach_target.h must come first.
 #include <hwy/highway.h>
 
-#include "cpu/lanes-inl.hpp"
+#include "cpu/walk-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace warpfold::cpu::HWY_NAMESPACE {
@@ -77,32 +77,55 @@ class side_by_side {
     return static_cast<const T*>(elements.values[argument].first) + line * elements.values[argument].line_step;
   }
 
-  /// Returns how many rows it has taken. A few lines go into a vector of states while that is in registers.
+  /// Returns how many rows it has taken.
   static int add_vectors(states& running, const lines& elements) {
-    using sum = choose<Fold::headed, exact::headed_interval<lanes>, exact::interval<lanes>>;
-    using sums = ops::several<sum, words * sizeof(lanes) / sizeof(sum)>;
-    constexpr int64 together = 8;
-    const int rows = elements.rows / lane_count * lane_count;
-    const auto vector_at = [&](int argument, int64 line, int row) HWY_ATTR {
-      const T* first = address(elements, argument, line);
-      return elements.values[argument].row_step == 0 ? broadcast(double{*first}) : load(first + row);
-    };
-    for (int64 begin = 0; begin < elements.count; begin += together) {
-      for (int row = 0; row < rows; row += lane_count) {
-        unpacked<lanes> held;
-#pragma GCC unroll 9
-        for (int i = 0; i < words; ++i) held.each[i] = load(reinterpret_cast<const double*>(running.words[i]) + row);
-        sums own;
-        std::memcpy(static_cast<void*>(&own), &held, sizeof(own));
-        for (int64 line = begin; line < smaller_of(elements.count, begin + together); ++line)
-          Fold::add_terms(own, lanes{}, vector_at(Argument, line, row)...);
-        std::memcpy(static_cast<void*>(&held), &own, sizeof(own));
-#pragma GCC unroll 9
-        for (int i = 0; i < words; ++i)
-          hn::StoreU(held.each[i].raw, doubles{}, reinterpret_cast<double*>(running.words[i]) + row);
-      }
+    if constexpr (sizeof...(Argument) == 2) {
+      if (elements.values[0].row_step == 0 && elements.values[1].row_step == 0) return 0;
+      if (elements.values[0].row_step == 0) return add_vectors<0>(running, elements);
+      if (elements.values[1].row_step == 0) return add_vectors<1>(running, elements);
     }
-    return rows;
+    return add_vectors<-1>(running, elements);
+  }
+
+  /// `Shared` is the argument that is the same for every row.
+  template <int Shared>
+  static int add_vectors(states& running, const lines elements) {
+    constexpr int wide = larger_of(1, 8 / words);  // as many as the registers hold
+    int row = 0;
+    for (int64 line = 0; line < elements.count; line += tuning::lines_together) {
+      const int64 end = smaller_of(elements.count, line + tuning::lines_together);
+      for (row = 0; row + wide * lane_count <= elements.rows; row += wide * lane_count)
+        add_lines<Shared, wide>(running, elements, row, line, end);
+      for (; row + lane_count <= elements.rows; row += lane_count)
+        add_lines<Shared, 1>(running, elements, row, line, end);
+    }
+    return row;
+  }
+
+  /// A few lines go into some vectors of states while those are in registers. The next few are prefetched.
+  template <int Shared, int Vectors>
+  static void add_lines(states& running, const lines& elements, int row, int64 line, int64 end) {
+    using sum = choose<Fold::headed, exact::headed_interval<lanes>, exact::interval<lanes>>;
+    ops::several<sum, words * sizeof(lanes) / sizeof(sum)> own[Vectors];
+    const auto each_word = [&](const auto& use) HWY_ATTR {
+      unrolled<Vectors * words>([&](auto i) HWY_ATTR {
+        use(reinterpret_cast<lanes*>(&own[i / words])[i % words].raw,
+            reinterpret_cast<double*>(running.words[i % words]) + row + i / words * lane_count);
+      });
+    };
+    each_word([](auto& held, const double* place) HWY_ATTR { held = load(place).raw; });
+    for (; line < end; ++line) {
+      const T* const from[] = {address(elements, Argument, line)...};
+      ((Argument == Shared ? void()
+                           : __builtin_prefetch(address(elements, Argument, line + tuning::lines_together) + row)),
+       ...);
+      unrolled<Vectors>([&](auto vector) HWY_ATTR {
+        Fold::add_terms(own[vector], lanes{},
+                        Argument == Shared ? broadcast(double{*from[Argument]})
+                                           : load(from[Argument] + row + vector * lane_count)...);
+      });
+    }
+    each_word([](const auto& held, double* place) HWY_ATTR { hn::StoreU(held, doubles{}, place); });
   }
 
   static void store(states& running, int row, const state& own) {

@@ -26,8 +26,9 @@ void row_program::store(const part& plain, const call::shaped_call& call, call::
     return;
   }
   const int64 run = rows.across.axes[0].extent;
-  const int64 length = std::max(tuning::tile_length, tuning::tile_elements / run);
-  const int64 height = tuning::tile_elements / length;
+  const int64 wanted = std::max(tuning::tile_length, tuning::tile_elements / run);
+  const int64 length = rows.along.count < 2 * wanted ? rows.along.count : wanted;
+  const int64 height = divide_up(tuning::tile_elements, length);
   const int64 per_row = divide_up(rows.along.count, length);
   const int64 per_run = divide_up(run, height);
   each_index(per_row * per_run * (rows.across.count / run), count * what_.widest_of(rows.arrays), [&](int64 tile) {

@@ -41,7 +41,8 @@ class row_reduction::job {
 
   status run() {
     const int64 row_bytes = length_ * owner_.value_size_;
-    const bool is_short = owner_.mask_ ? row_bytes < tuning::short_masked_row_bytes : length_ < tuning::short_row;
+    const bool is_short =
+        owner_.mask_ ? row_bytes < tuning::short_masked_row_bytes : length_ < tuning::short_folded_row;
     side_by_side_ = is_short || rows_.lies_across(rows_.leader);
     const bool has_tiles = side_by_side_ || (!owner_.mask_ && row_bytes <= buffer_bytes);
     has_tiles&& run_ > 1 && length_ > 0 ? by_tiles() : by_rows();
@@ -179,7 +180,7 @@ class row_reduction::job {
       owner_.fold_.fold(own.running, some);
     }
     owner_.fold_.close(own.running, own.rows, own.states);
-    for (int i = 0; i < own.rows; ++i) own.kept[i] = owner_.mask_ ? own.running.kept[i] : end - begin;
+    owner_.mask_ ? std::copy_n(own.running.kept, own.rows, own.kept) : std::fill_n(own.kept, own.rows, end - begin);
   }
 
   /// One after the other, for rows without a mask that a buffer holds.
@@ -215,9 +216,9 @@ class row_reduction::job {
     const int size = owner_.item_.root.type->size;
     const int64 step = rows_.across.axes[0].strides[owner_.item_.target] * size;
     ending_loops::verdict verdicts[most_rows];
-    owner_.ending_.finish_rows(
+    const bool have_results = owner_.ending_.finish_rows(
         {own.states, own.kept, ddof_, own.rows, static_cast<char*>(result_of(own.first)), step, verdicts});
-    for (int i = 0; i < own.rows; ++i) {
+    for (int i = 0; i < own.rows && !have_results; ++i) {
       verdicts[i].proved ? note(verdicts[i].status) : reduce_row(views().add(rows_.along), own.first + i);
     }
   }

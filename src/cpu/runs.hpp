@@ -16,6 +16,7 @@ struct run {
   int64 offset;
   int64 stride;
   int64 count;
+  int64 abreast = 1;  ///< such runs, which follow one another in the block and are neighbours in the array
 };
 
 /// A place in an array, which moves in the order of its elements.
@@ -58,15 +59,22 @@ inline std::optional<int64> offset_of_neighbours(const call::view& array, int64 
   return place.left(0) >= count ? std::optional(place.offset()) : std::nullopt;
 }
 
-/// Calls `use(run)` for the rows of a block, or for their columns if the rows are short.
-template <class Use>
+/// Calls `use(run)` for the rows of a block, or for their columns if the rows are short. If `Abreast`, the rows of a
+/// transposed array come several at a time.
+template <bool Abreast, class Use>
 void each_run(const call::view& array, int64 first, int64 count, const Use& use) {
   const int64 width = array.shape[0];
   const bool has_short_rows = array.rank > 1 && width < tuning::short_row;
+  const bool is_transposed = Abreast && array.rank > 1 && array.strides[1] == 1 && array.strides[0] != 0;
   cursor place(array, first);
   for (int64 done = 0; done < count;) {
-    const int64 rows = has_short_rows && place.left(0) == width ? std::min(place.left(1), (count - done) / width) : 0;
-    if (rows > width) {
+    const bool takes_rows = (has_short_rows || is_transposed) && place.left(0) == width;
+    const int64 rows = takes_rows ? std::min(place.left(1), (count - done) / width) : 0;
+    if (is_transposed && rows > 1) {
+      use(run{done, 1, place.offset(), array.strides[0], width, rows});
+      place.advance(1, rows);
+      done += rows * width;
+    } else if (rows > width) {
       for (int64 column = 0; column < width; ++column)
         use(run{done + column, width, place.offset() + column * array.strides[0], array.strides[1], rows});
       place.advance(1, rows);

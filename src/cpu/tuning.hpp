@@ -20,7 +20,7 @@ inline constexpr int64 prefetch_from_bytes = 32 << 20;
 /// The values of an inner expression that are held at once, so that a few such blocks stay in the L1 cache.
 inline constexpr int64 buffer_bytes = 8 << 10;
 
-/// Rows of fewer elements are gathered column by column, and folded side by side.
+/// Rows of fewer elements are gathered column by column.
 inline constexpr int64 short_row = 16;
 
 /// Elements in a block that needs no buffer. Its sum starts afresh, which keeps an enclosure tight.
@@ -45,11 +45,14 @@ inline constexpr int64 rough_float16_products = 1 << 21;
 /// The exact pass peels 41 bits off a block at a time. After this many rounds, scalar code is quicker.
 inline constexpr int max_peels = 8;
 
-/// Shorter rows with a mask are folded side by side.
+// Shorter rows are folded side by side, which is a third quicker at 24 elements and slower from 48.
+inline constexpr int64 short_folded_row = 32;
 inline constexpr int64 short_masked_row_bytes = 512;
 // Rows side by side are cut into stretches, which threads share. Each starts its sums afresh.
 inline constexpr int64 longest_stretch = 4096;
 inline constexpr int64 shortest_stretch = 256;
+/// The lines that go into their sums between a load and a store of those.
+inline constexpr int64 lines_together = 8;
 
 /// A norm takes short rows in groups, which stay in the L1 cache.
 inline constexpr int64 norm_group_bytes = 16 << 10;
