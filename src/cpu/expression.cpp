@@ -44,9 +44,11 @@ expression expression::build(const call::node& node, int* invariants) {
   if (std::optional<expression> update = build_update(node, invariants)) return std::move(*update);
   if (std::optional<expression> narrow = build_narrow(node, invariants)) return std::move(*narrow);
 
+  const function_loop whole = node.kind == role::apply ? find_half_function(node.operation, node.type) : nullptr;
   std::vector<expression> arguments;
   for (const call::node& argument : node.arguments) {
-    const function_loop lift = node.kind == role::apply ? find_half_loops(argument.type).lift : nullptr;
+    const function_loop lift =
+        node.kind == role::apply && whole == nullptr ? find_half_loops(argument.type).lift : nullptr;
     if (lift == nullptr) {
       arguments.push_back(build(argument, invariants));
       continue;
@@ -56,6 +58,7 @@ expression expression::build(const call::node& node, int* invariants) {
     arguments.push_back(once ? expression{kind::invariant, (*invariants)++, sizeof(float), nullptr, {lifted}} : lifted);
   }
   if (node.kind == role::custom) return {kind::loop, node.slot, size, node.custom_loop, std::move(arguments)};
+  if (whole != nullptr) return {kind::loop, -1, size, whole, std::move(arguments)};
 
   const function_loop lower = find_half_loops(node.type).lower;
   const function_loop loop = find_function(node.operation, node.arguments.back().type);

@@ -104,7 +104,45 @@ __attribute__((flatten)) void lower(void* out, const void* const* values, int64 
                  static_cast<hwy::float16_t*>(out) + whole);
     }
   }
+#pragma omp simd
   for (int64 i = whole; i < count; ++i) narrow[i] = exact::from_float<Half>(x[i]).bits;
+}
+
+/// All three steps on a few vectors at a time, which stay in registers.
+template <class Function, class Half, int... Argument>
+__attribute__((flatten)) void map_halves(void* out, const void* const* values, int64 count) {
+  constexpr int64 strip = int64{2} * simd<float>::size;
+  const Half* const arrays[] = {static_cast<const Half*>(values[Argument])...};
+  const auto take = [&](int64 first, int64 here) HWY_ATTR {
+    float wide[sizeof...(Argument) + 1][strip];
+    const void* const narrow[] = {arrays[Argument] + first...};
+    const void* const steps[] = {wide[Argument]..., wide[sizeof...(Argument)]};
+    (lift<Half>(wide[Argument], narrow + Argument, here), ...);
+    map<Function, Half, Argument...>(wide[sizeof...(Argument)], steps, here);
+    lower<Half>(static_cast<Half*>(out) + first, steps + sizeof...(Argument), here);
+  };
+  int64 first = 0;
+  for (; first + strip <= count; first += strip) take(first, strip);
+  take(first, count - first);
+}
+
+template <class Function, class Half, int... Argument>
+function_loop map_halves_for(indices<Argument...> /*arguments*/) {
+  return map_halves<Function, Half, Argument...>;
+}
+
+function_loop search_half_functions(std::string_view name, const call::dtype* type) {
+  function_loop found = nullptr;
+  const auto among = [&](auto half, auto... each) {
+    ((found = name == each.name ? map_halves_for<decltype(each), decltype(half)>(indices_below<each.arity>{}) : found),
+     ...);
+  };
+  const auto with_half = [&](auto half) {
+    among(half, ops::add{}, ops::subtract{}, ops::multiply{}, ops::divide{}, ops::negate{}, ops::abs{}, ops::sqrt{},
+          ops::minimum{}, ops::maximum{}, ops::relu{}, ops::leaky_relu{});
+  };
+  with_type(type, with_half, type_list<float16, bfloat16>{});
+  return found;
 }
 
 half_loops search_halves(const call::dtype* type) {
@@ -124,6 +162,7 @@ namespace {
 HWY_EXPORT(search_functions);
 HWY_EXPORT(search_products);
 HWY_EXPORT(search_narrow);
+HWY_EXPORT(search_half_functions);
 HWY_EXPORT(search_halves);
 }  // namespace
 
@@ -137,6 +176,10 @@ function_loop find_product_loop(bool subtracts, bool product_first, const call::
 
 function_loop find_narrow_function(std::string_view name, const call::dtype* carrier) {
   return HWY_DYNAMIC_DISPATCH(search_narrow)(name, carrier);
+}
+
+function_loop find_half_function(std::string_view name, const call::dtype* type) {
+  return HWY_DYNAMIC_DISPATCH(search_half_functions)(name, type);
 }
 
 half_loops find_half_loops(const call::dtype* type) { return HWY_DYNAMIC_DISPATCH(search_halves)(type); }

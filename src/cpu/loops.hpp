@@ -38,6 +38,9 @@ function_loop find_product_loop(bool subtracts, bool product_first, const call::
 /// Wrapping arithmetic on the carriers of small integers, as they are. Null for any other function.
 function_loop find_narrow_function(std::string_view name, const call::dtype* carrier);
 
+/// The same for 16-bit floats, and the functions that cost less than their conversions.
+function_loop find_half_function(std::string_view name, const call::dtype* type);
+
 /// To floats, and back. Null unless the type has 16 bits.
 struct half_loops {
   function_loop lift;
