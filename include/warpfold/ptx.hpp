@@ -39,6 +39,19 @@ WARPFOLD_DEVICE uint16 narrow_to_float16(float x) {
   return bits;
 }
 
+WARPFOLD_DEVICE uint16 narrow_to_float16(double x) {
+  uint16 bits;
+  asm("cvt.rn.f16.f64 %0, %1;" : "=h"(bits) : "d"(x));
+  return bits;
+}
+
+/// It needs sm_90.
+WARPFOLD_DEVICE uint16 narrow_to_bfloat16(double x) {
+  uint16 bits;
+  asm("cvt.rn.bf16.f64 %0, %1;" : "=h"(bits) : "d"(x));
+  return bits;
+}
+
 /// It needs sm_80. The form for a pair has four times the throughput of the one for a single value.
 WARPFOLD_DEVICE uint16 narrow_to_bfloat16(float x) {
   uint32 pair;
@@ -117,6 +130,16 @@ WARPFOLD_DEVICE void wait_for_previous_kernel() {
 WARPFOLD_DEVICE void prefetch_to_l2([[maybe_unused]] const void* address) {
 #if __CUDA_ARCH__ >= 900
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
+/// The same for the aligned 16-byte units from `begin` to `end`, in one instruction.
+WARPFOLD_DEVICE void prefetch_range_to_l2([[maybe_unused]] const void* begin, [[maybe_unused]] const void* end) {
+#if __CUDA_ARCH__ >= 900
+  const uint64 first = divide_up<uint64>(__cvta_generic_to_global(begin), 16) * 16;
+  const uint64 last = __cvta_generic_to_global(end) / 16 * 16;
+  if (first < last)
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(static_cast<uint32>(last - first)));
 #endif
 }
 

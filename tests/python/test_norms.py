@@ -110,6 +110,23 @@ def test_layer_norm_of_one_odd_value_among_equals(back_end, dtype):
     assert_within_bound("layer_norm", back_end.back(wf.layer_norm(back_end.make(x), eps=0)), expected)
 
 
+@pytest.mark.parametrize("name", ["rms_norm", "layer_norm", "normalize", "normalize_1"])
+def test_float32_keeps_its_bound_at_every_scale(back_end, name):
+    rows = np.array([[3, -5, 7, 0, 1e-30], 7 + 2.0**-21 * np.array([0, 1, 0, 0, 3])])
+    x = np.concatenate([rows * 2.0**exponent for exponent in range(-128, 126)]).astype(np.float32)
+    for eps in (0, 1e-300, 1e-5, 1e30) if name.endswith("_norm") else (None,):
+        found = back_end.back(NORMS[name](back_end.make(x), **({} if eps is None else {"eps": eps})))
+        for row, result in zip(x, found, strict=True):
+            assert_within_bound(name, result, reference(name, row, eps))
+
+
+@pytest.mark.parametrize("eps", [5e-324, 1e-90, 1e30])
+def test_equal_values_give_zeros_with_any_epsilon(back_end, eps):
+    x = np.repeat(np.float32([[0], [1e-45], [1], [3e38]]), 5, 1)
+    assert not back_end.back(wf.layer_norm(back_end.make(x), eps=eps)).any()
+    assert not back_end.back(wf.rms_norm(back_end.make(x[0]), eps=eps)).any()
+
+
 def test_a_subnormal_is_not_rounded_before_it_is_magnified(back_end):
     x = np.zeros(4096, np.float32)
     x[:2] = 4, 3 * 2.0**-149

@@ -83,11 +83,30 @@ WARPFOLD_INLINE Narrow from_float(float x) {
   }
 }
 
+template <class Narrow>
+WARPFOLD_INLINE Narrow from_double(double x) {
+  if constexpr (is_half<Narrow>) {
+#if __CUDA_ARCH__ >= 900
+    return copy_bits<Narrow>(is_same<Narrow, float16> ? ptx::narrow_to_float16(x) : ptx::narrow_to_bfloat16(x));
+#else
+    return convert<Narrow>(x);
+#endif
+  } else {
+    return narrow(x);
+  }
+}
+
+/// Knuth's two-sum: what rounding a + b to `sum` dropped.
+template <class Real>
+WARPFOLD_INLINE Real dropped_from(Real sum, Real a, Real b) {
+  const Real of_b = subtract(sum, a);
+  return add(subtract(a, subtract(sum, of_b)), subtract(b, of_b));
+}
+
 /// a + b as a float, which is odd unless it is exact. Rounding that to 16 bits then rounds the sum only once.
 WARPFOLD_INLINE float sum_to_odd(double a, double b) {
   const double sum = add(a, b);
-  const double of_b = subtract(sum, a);
-  const double error = add(subtract(a, subtract(sum, of_b)), subtract(b, of_b));
+  const double error = dropped_from(sum, a, b);
   const float nearest = narrow(sum);
   // Only its sign counts. It is a NaN if the sum is not finite.
   const double rest = add(subtract(sum, widen(nearest)), error);

@@ -95,15 +95,8 @@ struct headed_interval {
 template <class Result>
 WARPFOLD_INLINE bool try_round(const interval<double>& bounds, Result& result) {
   static_assert(sizeof(Result) < sizeof(double));
-  const auto rounded = [](double x) {
-    if constexpr (is_half<Result>) {
-      return convert<Result>(x);
-    } else {
-      return narrow(x);
-    }
-  };
-  const Result lower = rounded(subtract(0.0, bounds.negated_lower));
-  const Result upper = rounded(add(0.0, bounds.upper));
+  const auto lower = from_double<Result>(subtract(0.0, bounds.negated_lower));
+  const auto upper = from_double<Result>(add(0.0, bounds.upper));
   result = is_nan(upper) ? quiet_nan<Result>() : upper;
   return is_nan(upper) || bits_of(lower) == bits_of(upper);
 }

@@ -8,58 +8,13 @@
 // Only IEEE operations are used, rounded to nearest, so a CPU and a GPU agree wherever their `exp` does not come in.
 #pragma once
 
+#include "warpfold/ops/linear_scaling.hpp"
 #include "warpfold/ops/softmax.hpp"
 
 namespace warpfold::ops {
 
 /// So that the root of an epsilon is well within float32's range.
 inline constexpr double max_epsilon = 1e30;
-
-/// (x − centre) / divisor, where the divisor is the mass, its root, or the root of its mean plus an epsilon.
-/// The unit is taken out in two halves, so that nothing overflows or underflows on the way.
-template <class Real, int Degree, bool Averages, bool Centres>
-class linear_scaling {
- public:
-  WARPFOLD_INLINE linear_scaling(summary row, [[maybe_unused]] double epsilon) {
-    double divisor = row.mass;  // NOLINT(misc-const-correctness)
-    if constexpr (Averages) {
-      if (epsilon > 0) row = row.in_unit(larger_of<int64>(row.exponent, exact::exponent_of(epsilon) / 2), Degree);
-      divisor = exact::add(exact::divide(row.mass, row.count),
-                           exact::times_power(epsilon, static_cast<int>(-2 * row.exponent)));
-      // Only a row of equal values falls below this. Its results must be 0, even if the epsilon has underflowed.
-      constexpr double least = is_same<Real, double> ? 0x1p-160 : 0x1p-100;
-      if (epsilon > 0 && divisor < least) divisor = least;
-    }
-    // Where one factor will do, a first that scales down would round a subnormal for the second to magnify.
-    const int half = row.exponent > 0 && row.exponent < 64 ? 0 : static_cast<int>(row.exponent / 2);
-    const int rest = static_cast<int>(row.exponent) - half;
-    const Real size = Degree == 2 ? exact::root_of(lower(divisor)) : lower(divisor);
-    first_ = lower(exact::power_of_two(-half));
-    second_ = exact::divide(lower(exact::power_of_two(-rest)), size);
-    if constexpr (Centres) {
-      const double high = exact::multiply(row.centre.high, exact::power_of_two(rest));
-      high_ = lower(high);
-      low_ = lower(
-          exact::multiply_add(row.centre.low, exact::power_of_two(rest), exact::subtract(high, exact::widen(high_))));
-    }
-  }
-
-  WARPFOLD_INLINE Real apply(Real x) const {
-    if constexpr (Centres) {
-      return exact::multiply(exact::subtract(exact::multiply_add(x, first_, exact::negate(high_)), low_), second_);
-    } else {
-      return exact::multiply(exact::multiply(x, first_), second_);
-    }
-  }
-
- private:
-  static WARPFOLD_INLINE Real lower(double x) { return cast<Real>::apply(x); }
-
-  Real first_;
-  Real second_;
-  Real high_ = 0;
-  Real low_ = 0;
-};
 
 /// Divides by a norm of the row, or by its root mean square.
 template <class T, int Degree, bool Averages>
@@ -76,12 +31,12 @@ struct by_size {
 
     WARPFOLD_INLINE void add(sums& to, real x) const {
       const double measured = unit_.measure(x);
-      Degree == 2 ? to.include(measured, measured) : to.include(exact::absolute(measured));
+      to.include(unit_.size(Degree), Degree == 2 ? measured : exact::absolute(measured), Degree == 2 ? measured : 1);
     }
 
     WARPFOLD_INLINE summary summarise(const sums& all, int count) const {
-      const exact::two_doubles sum = all.value(count);
-      const double mass = exact::is_finite(largest_) ? exact::add(sum.high, sum.low) : exact::quiet_nan<double>();
+      const double mass =
+          exact::is_finite(largest_) ? all.nearest(unit_.size(Degree), count) : exact::quiet_nan<double>();
       return {static_cast<double>(count), {}, mass, unit_.exponent};
     }
 
@@ -92,7 +47,8 @@ struct by_size {
 
   static WARPFOLD_INLINE summary merge(const summary& earlier, const summary& later) {
     const int64 exponent = larger_of(earlier.exponent, later.exponent);
-    const double mass = exact::add(earlier.in_unit(exponent, Degree).mass, later.in_unit(exponent, Degree).mass);
+    const double mass =
+        exact::add(earlier.in_unit<real>(exponent, Degree).mass, later.in_unit<real>(exponent, Degree).mass);
     return {exact::add(earlier.count, later.count), {}, mass, exponent};
   }
 };
@@ -115,23 +71,27 @@ struct by_spread {
 
     WARPFOLD_INLINE void add(sums& to, real x) const {
       const double distance = reach_.measure(exact::subtract(x, origin_));
-      to.each[0].include(distance);
-      to.each[1].include(distance, distance);
+      to.each[0].include(reach_.size(1), distance);
+      to.each[1].include(reach_.size(2), distance, distance);
     }
 
     /// With q near the mean and R = Σd − n q, the squares about the mean are Σd² − q Σd − q R, less R² / n.
+    /// For floats, R is too small to count.
     WARPFOLD_INLINE summary summarise(const sums& all, int count) const {
       const auto n = static_cast<double>(count);
-      const exact::two_doubles sum = all.each[0].value(count);
-      const exact::two_doubles squares = all.each[1].value(count);
+      const exact::two_doubles sum = all.each[0].value(reach_.size(1), count);
+      const exact::two_doubles squares = all.each[1].value(reach_.size(2), count);
       const double share = exact::divide(1, n);
-      const double q = exact::multiply(exact::add(sum.high, sum.low), share);
-      const double rest = exact::add(exact::multiply_add(-q, n, sum.high), sum.low);
-      const double mass = exact::add(exact::multiply_add(-q, sum.high, squares.high),
-                                     exact::multiply_add(-q, exact::add(sum.low, rest), squares.low));
+      const double q = exact::multiply(all.each[0].nearest(reach_.size(1), count), share);
       const unit<real> size(largest_);
-      summary made = summary{n, {q, exact::multiply(rest, share)}, mass, reach_.exponent}.in_unit(size.exponent, 2);
-      made.centre = moved(made.centre, size.measure(origin_));
+      summary made{n, {size.measure(origin_), q}, exact::multiply_add(-q, sum.high, squares.high), reach_.exponent};
+      if constexpr (is_same<real, double>) {
+        const double rest = exact::add(exact::multiply_add(-q, n, sum.high), sum.low);
+        made.centre = {q, exact::multiply(rest, share)};
+        made.mass = exact::add(made.mass, exact::multiply_add(-q, exact::add(sum.low, rest), squares.low));
+        made = made.in_unit<real>(size.exponent, 2);
+        made.centre = moved(made.centre, size.measure(origin_));
+      }
       if (!exact::is_finite(largest_)) made.mass = exact::quiet_nan<double>();
       return made;
     }
@@ -155,8 +115,8 @@ struct by_spread {
   /// Chan's formula.
   static WARPFOLD_INLINE summary merge(const summary& earlier, const summary& later) {
     const int64 exponent = larger_of(earlier.exponent, later.exponent);
-    const summary a = earlier.in_unit(exponent, 2);
-    const summary b = later.in_unit(exponent, 2);
+    const summary a = earlier.in_unit<real>(exponent, 2);
+    const summary b = later.in_unit<real>(exponent, 2);
     const double count = exact::add(a.count, b.count);
     const double gap =
         exact::add(exact::subtract(b.centre.high, a.centre.high), exact::subtract(b.centre.low, a.centre.low));
@@ -166,8 +126,9 @@ struct by_spread {
   }
 
  private:
-  /// Its high part is the double nearest to it.
+  /// For doubles, its high part is the one nearest to it. For floats, that stays the first chunk's origin.
   static WARPFOLD_INLINE exact::two_doubles moved(const exact::two_doubles& x, double step) {
+    if (is_same<real, float>) return {x.high, exact::add(x.low, step)};
     const double sum = exact::add(x.high, step);
     const double rest = exact::add(x.low, exact::dropped_from(sum, x.high, step));
     const double high = exact::add(sum, rest);

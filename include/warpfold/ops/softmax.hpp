@@ -19,15 +19,14 @@ struct by_exponentials {
         : largest_(survey::template found<pick::greatest>(extremes.each[0])) {}
 
     WARPFOLD_INLINE void add(sums& to, real x) const {
-      to.include(exact::widen(math<T>::coarse_decay(exact::subtract(x, largest_))));
+      to.include(1, exact::widen(math<T>::coarse_decay(exact::subtract(x, largest_))));
     }
 
     /// A chunk that is masked with −inf has no mass, and spoils nothing.
     WARPFOLD_INLINE summary summarise(const sums& all, int count) const {
-      const exact::two_doubles sum = all.value(count);
       const double peak = exact::widen(largest_);
       const double otherwise = peak < 0 ? 0 : exact::quiet_nan<double>();
-      return {0, {peak, 0}, exact::is_finite(peak) ? exact::add(sum.high, sum.low) : otherwise, 0};
+      return {0, {peak, 0}, exact::is_finite(peak) ? all.nearest(1, count) : otherwise, 0};
     }
 
    private:

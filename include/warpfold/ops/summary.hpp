@@ -34,22 +34,33 @@ struct survey : quickest_extremum<Real, Picks>... {
   }
 };
 
-/// Measures values in units of 2^exponent.
+/// Measures doubles in units of 2^exponent, in which `largest` is from 1 to 2.
 template <class Real>
 class unit {
  public:
-  /// `largest` then measures from 1 to 2.
-  WARPFOLD_INLINE explicit unit(Real largest) : exponent(exact::exponent_of(largest)) {}
+  WARPFOLD_INLINE explicit unit(double largest) : exponent(exact::exponent_of(largest)) {}
 
-  WARPFOLD_INLINE double measure(Real x) const {
-    if constexpr (is_same<Real, double>) {
-      return exact::times_power(x, -exponent);
-    } else {
-      return exact::multiply(exact::widen(x), exact::power_of_two(-exponent));
-    }
-  }
+  WARPFOLD_INLINE double measure(double x) const { return exact::times_power(x, -exponent); }
+  /// The grid_sum's scale, for this power of such measures.
+  static WARPFOLD_INLINE double size(int /*degree*/) { return 1; }
 
   int exponent;
+};
+
+/// A double holds any sum of the squares of floats. So they stay as they are, and the grid is scaled instead.
+template <>
+class unit<float> {
+ public:
+  WARPFOLD_INLINE explicit unit(float largest)
+      : size_(copy_bits<double>(exact::bits_of(exact::widen(largest)) & exact::format<double>::infinity)) {}
+
+  static WARPFOLD_INLINE double measure(float x) { return exact::widen(x); }
+  WARPFOLD_INLINE double size(int degree) const { return degree == 2 ? size_ * size_ : size_; }
+
+  static constexpr int exponent = 0;
+
+ private:
+  double size_;
 };
 
 /// What is known of some of a row's elements.
@@ -60,7 +71,9 @@ struct summary {
   int64 exponent;             ///< of the unit of both
 
   /// The same in a unit that is no smaller. `degree` is the power of the elements in a term.
+  template <class Real>
   WARPFOLD_INLINE summary in_unit(int64 larger, int degree) const {
+    if (is_same<Real, float>) return *this;
     const auto shift = static_cast<int>(exponent - larger);
     return {count,
             {exact::times_power(centre.high, shift), exact::times_power(centre.low, shift)},
