@@ -100,10 +100,15 @@ bool row_launch::has_vectors(const call::walk& on, int width) const {
 }
 
 row_layout row_launch::layout_along(const row_problem& job) const {
+  const bool may_repeat = work_.what.items[item_].axes < 0;
   bool contiguous = job.has_neighbours;
-  call::each_bit(walked(), [&](int slot) { contiguous &= rows_.along.axes[0].strides[slot] == 1; });
+  call::each_bit(walked(), [&](int slot) {
+    const int64 stride = rows_.along.axes[0].strides[slot];
+    contiguous &= stride == 1 || (stride == 0 && may_repeat);
+  });
   if (contiguous && has_vectors(rows_.along, packet_width(job.widest))) return row_layout::dense;
-  return job.length <= max_thin && rows_.along.rank == 1 ? row_layout::thin : row_layout::any;
+  const bool is_even = rows_.along.rank == 1 && rows_.across.rank == 1;
+  return is_even && job.length >= 1 && job.length <= max_thin ? row_layout::thin : row_layout::any;
 }
 
 /// Given that the call is packed.
@@ -128,6 +133,7 @@ void row_launch::start(const row_shape& grid, row_phase phase, int shared_bytes,
   args_.chunk = grid.chunk;
   args_.chunks = static_cast<uint32>(grid.chunks);
   args_.tiles = static_cast<uint32>(grid.tiles);
+  args_.rounds = static_cast<uint8>(grid.rounds);
 
   CUlaunchAttribute attributes[] = {early_start(), cluster_size(static_cast<unsigned>(cluster)), cluster_policy()};
   const unsigned wanted = !kernel.has_hopper_features ? 0 : cluster > 1 ? 3 : 1;
@@ -151,24 +157,30 @@ void row_launch::reduce(status* outcome) {
   const call::item& own = work_.what.items[item_];
   args_.status = outcome;
   args_.ddof = call_.outlets[own.outlet].ddof;
-  const row_problem job = problem();
-  const bool across = rows_.lies_across(rows_.leader) && job.run * job.length >= tuning::least_tile;
-  const row_shape grid = across ? shape_for_columns(job, own.state_bytes) : shape_for_rows(job);
+  row_problem job = problem();
   args_.packed = job.is_packed();
-  args_.packed_across = across && has_vectors(rows_.across, column_width(job.widest, own.state_bytes));
-  layout_ = !across ? job.layout : args_.packed_across && is_dense_across() ? row_layout::dense : row_layout::any;
+  const bool across = rows_.lies_across(rows_.leader) && job.run * job.length >= tuning::least_tile;
+  if (across) {
+    const auto has_packets = [&](row_layout layout) {
+      return has_vectors(rows_.across, column_width(layout, job.widest, own.state_bytes));
+    };
+    job.layout = has_packets(row_layout::dense) && is_dense_across() ? row_layout::dense : row_layout::any;
+    args_.packed_across = has_packets(job.layout);
+  }
+  layout_ = job.layout;
+  const row_shape grid = across ? shape_for_columns(job, own.state_bytes) : shape_for_rows(job, own.limbs > 0);
   grid.chunks == 1 ? start(grid, row_phase::whole) : reduce_in_chunks(job, grid);
 }
 
 void row_launch::reduce_in_chunks(const row_problem& job, const row_shape& grid) {
   const call::item& own = work_.what.items[item_];
   // Several blocks share a hard row only if its ledger is small beside it.
-  const row_shape last = shape_to_finish(job, grid.chunks);
   const int64 words = own.limbs > 0 ? ledger_words(own.sums, own.limbs) : 0;
   const int64 row_bytes = job.length * job.widest;
-  const int64 spare =
-      std::min(tuning::split_to_blocks * job.multiprocessors / last.blocks, row_bytes / tuning::least_chunk_bytes);
-  const int64 helpers = words > 0 && row_bytes >= 4096 * words ? std::max<int64>(spare, 1) : 1;
+  const int64 wanted = words > 0 && row_bytes >= 4096 * words ? row_bytes / tuning::least_chunk_bytes : 1;
+  const row_shape last = shape_to_finish(job, grid.chunks, wanted);
+  const int64 helpers =
+      std::max<int64>(1, std::min(wanted, tuning::split_to_blocks * job.multiprocessors / last.blocks));
   args_.ledger_words = helpers > 1 ? job.rows * words : 0;
   const int64 ledger_bytes = args_.ledger_words * 8;
   const temporary memory(context_.temporaries.handle(context_.device), stream_,
@@ -215,6 +227,7 @@ void row_launch::normalise() {
                           : args_.packed               ? 2 * divide_up(width - 1, team)
                                                        : divide_up(count, team);
   const int shared_bytes = (args_.held_turns * width + loose_turns) * row_threads * size;
+  args_.ahead = grid.chunks > 1 && args_.packed && is_alone_ ? tuning::chunks_ahead * job.multiprocessors : 0;
   if (grid.chunks == 1 || (grid.chunks <= tuning::most_in_cluster &&
                            kernel_for(work_, context_, {grid.loop, item_, layout_}).has_hopper_features)) {
     start(grid, row_phase::whole, shared_bytes, 1, grid.chunks);

@@ -32,6 +32,7 @@ struct row_shape {
   int64 chunks;
   int64 blocks;
   int64 tiles = 1;
+  int64 rounds = 1;
 };
 
 /// log2 of the least power of two that is `count` or more.
@@ -48,7 +49,11 @@ inline int chunk_for(int64 length, int64 wanted) {
 
 /// A team for each chunk. Its threads take `turns` packets each, or fewer if that leaves the GPU idle.
 inline row_shape teams(kernel_choice::loop loop, const row_problem& job, int chunk, int64 turns) {
-  if (job.layout == row_layout::thin) return {loop, 0, max_thin, 1, divide_up<int64>(job.rows, row_threads)};
+  if (job.layout == row_layout::thin) {
+    const int64 rounds =
+        std::clamp<int64>(job.rows / job.multiprocessors / tuning::thin_rows_per_round, 1, tuning::thin_rounds);
+    return {loop, 0, max_thin, 1, divide_up(job.rows, rounds * row_threads), 1, rounds};
+  }
   const int width = packet_width(job.widest);
   const bool packed = job.is_packed();
   const int64 chunks = std::max<int64>(1, divide_up<int64>(job.length, chunk));
@@ -62,23 +67,24 @@ inline row_shape teams(kernel_choice::loop loop, const row_problem& job, int chu
   return {loop, shift, chunk, chunks, divide_up(job.rows * chunks, int64{row_threads} >> shift)};
 }
 
-inline row_shape shape_for_rows(const row_problem& job) {
+inline row_shape shape_for_rows(const row_problem& job, bool may_be_hard) {
   const int64 bytes = job.length * job.widest;
-  const bool splits = job.rows < tuning::split_below_blocks * job.multiprocessors && bytes >= tuning::split_from_bytes;
-  const int64 wanted =
-      std::min(tuning::split_to_blocks * job.multiprocessors / job.rows, bytes / tuning::least_chunk_bytes);
+  const bool are_few = job.rows < tuning::split_below_blocks * job.multiprocessors;
+  const bool splits = are_few ? bytes >= tuning::split_from_bytes : may_be_hard && bytes >= tuning::share_from_bytes;
+  const int64 to_fill = std::max<int64>(2, tuning::split_to_blocks * job.multiprocessors / job.rows);
+  const int64 wanted = std::min(to_fill, bytes / tuning::least_chunk_bytes);
   return teams(kernel_choice::loop::reduce_rows, job, chunk_for(job.length, splits ? wanted : 1), tuning::reduce_turns);
 }
 
 /// Its blocks are long, so their last wave should be nearly full.
 inline row_shape shape_for_columns(const row_problem& job, int state_bytes) {
-  const int width = column_width(job.widest, state_bytes);
+  const int width = column_width(job.layout, job.widest, state_bytes);
   const int64 wave = int64{tuning::column_blocks} * job.multiprocessors;
   const auto tiles_for = [&](int shift) { return divide_up(job.run, int64{width} << shift); };
   const auto blocks_for = [&](int shift) { return tiles_for(shift) * (job.rows / job.run); };
   const auto chunks_for = [&](int shift) {
     const int64 tile_bytes = std::min(job.run, int64{width} << shift) * job.length * job.widest;
-    // The chunks' states take less than 1% of the input's memory.
+    // The chunks' states, and any ledgers, take less than 1% of the input's memory.
     const int64 most =
         std::min(job.length * job.widest / (state_bytes * int64{128}), tile_bytes / tuning::least_chunk_bytes);
     return tile_bytes < tuning::split_from_bytes ? 1 : std::max<int64>(1, std::min(most, wave / blocks_for(shift)));
@@ -97,11 +103,15 @@ inline row_shape shape_for_columns(const row_problem& job, int state_bytes) {
   return {kernel_choice::loop::reduce_columns, shift, chunk, chunks, blocks_for(shift) * chunks, tiles_for(shift)};
 }
 
-/// The launch that merges the states of each row's chunks.
-inline row_shape shape_to_finish(row_problem job, int64 chunks) {
-  job.length = chunks;
-  job.has_neighbours = false;
-  return teams(kernel_choice::loop::reduce_rows, job, max_chunk, tuning::merge_turns);
+/// The launch that merges the states of each row's chunks. With `helpers` for each block, it should fill the GPU, since
+/// every row may be hard.
+inline row_shape shape_to_finish(row_problem job, int64 chunks, int64 helpers) {
+  job = {job.rows, chunks, job.run, job.widest, false, job.multiprocessors};
+  row_shape grid = teams(kernel_choice::loop::reduce_rows, job, max_chunk, tuning::merge_turns);
+  while (helpers > 1 && grid.team_shift < block_shift &&
+         2 * grid.blocks * helpers <= tuning::split_to_blocks * job.multiprocessors)
+    grid.blocks = divide_up(job.rows, int64{row_threads} >> ++grid.team_shift);
+  return grid;
 }
 
 inline row_shape shape_for_stores(const row_problem& job) {

@@ -13,7 +13,7 @@ TEST(row_shape, partial_results_take_at_most_a_hundredth_of_the_input) {
       for (long rows = 2; rows < 1L << 24; rows += 1 + rows / 3) {
         for (long length = 2; length < 1L << 36 && rows * length < 1L << 38; length += 1 + length / 3) {
           const gpu::row_problem job{rows, length, rows, widest, true, 132};
-          for (const gpu::row_shape& grid : {gpu::shape_for_rows(job), gpu::shape_for_columns(job, state)}) {
+          for (const gpu::row_shape& grid : {gpu::shape_for_rows(job, true), gpu::shape_for_columns(job, state)}) {
             ASSERT_TRUE(grid.chunks == 1 || 100 * grid.chunks * state <= length * widest) << rows << " x " << length;
             ASSERT_TRUE(grid.chunk <= gpu::max_chunk && grid.chunks * grid.chunk >= length) << rows << " x " << length;
             ASSERT_TRUE(grid.team_shift >= 0 && grid.team_shift <= gpu::block_shift) << rows << " x " << length;

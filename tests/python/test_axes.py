@@ -95,11 +95,30 @@ def test_a_row_has_the_same_bits_alone_in_a_batch_and_as_a_column(back_end, name
 
 @pytest.mark.parametrize("order", "CF")
 def test_every_row_may_be_hard(back_end, order):
-    for shape in (2000, 3), (40, 70001):
+    for shape in (2000, 3), (40, 70001), (150, 140001):
         x = np.zeros(shape, np.float32, order=order)
         x[:, 0], x[:, 1], x[:, -1] = 1e30, np.arange(shape[0]), -1e30
         assert_same(back_end.back(wf.sum(back_end.make(x), 1)), x[:, 1])
         assert_same(back_end.back(wf.nanmean(back_end.make(x), 1)), x[:, 1] / np.float32(shape[1]))
+
+
+@pytest.mark.parametrize("width", [1, 2, 3, 4])
+def test_a_thread_takes_several_thin_rows_and_any_may_be_hard(back_end, width):
+    some = np.random.default_rng(width).normal(size=(1009, 5)).astype(np.float32)
+    some[500, :3], some[600:610] = (1e30, 1, -1e30), some[600:610] + 1e5
+    x = back_end.make(np.tile(some, (2000, 1)))[:, :width]
+    for function in wf.sum, wf.var, wf.argmax, lambda a, axis: wf.layer_norm(a, axis=axis):
+        expected = np.apply_along_axis(function, 1, some[:, :width], None)
+        assert_same(back_end.back(function(x, 1)), np.concatenate([expected] * 2000))
+
+
+@pytest.mark.parametrize("dtype", [np.int8, *FLOATS[1:]], ids=str)
+def test_the_first_of_equals_wins_wherever_a_row_starts(back_end, dtype):
+    random = np.random.default_rng(4)
+    for shape in (999, 21), (300, 301), (9, 70001):
+        x = (random.random(shape) < random.choice([0, 3 / shape[1], 0.5], (shape[0], 1))).astype(dtype)
+        for layout in x, np.asfortranarray(x):
+            assert_same(back_end.back(wf.argmax(back_end.make(layout), 1)), x.argmax(1))
 
 
 def test_a_hard_row_may_have_gaps_and_lie_across_the_memory(back_end):

@@ -89,7 +89,7 @@ class hard_rows {
     __shared__ int64 workspace[ending::own_workspace];
     folder own;
     each_piece(args, row, [&](const piece& part) { own.take(args, known, part, team{whole_block.shift}); });
-    const auto all = team{whole_block.shift}.merge(own.close(), of_warps).in_row_of(args.length);
+    const auto all = team{whole_block.shift}.merge(own.close(0), of_warps).in_row_of(args.length);
     if (threadIdx.x >= warp_size) return;
     const auto made = ending::template from_own_sums<exact::warps<1>>(all.state, {all.count, args.ddof}, workspace);
     if (threadIdx.x == 0) folder::publish(args, row, made);

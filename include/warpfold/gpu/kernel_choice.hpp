@@ -6,9 +6,10 @@ namespace warpfold::gpu {
 /// What a kernel for arrays with axes may take for granted. It then has no code for anything else.
 enum class row_layout {
   any,
-  /// Along the rows, every array is whole, aligned packets. Across them, the first is, and the others do not vary.
+  /// Along the rows, every array is whole, aligned packets, or in a plain store may not vary. Across them, the first is
+  /// such packets, and the others do not vary.
   dense,
-  thin,  ///< a row is a few evenly spaced elements, and has one thread
+  thin,  ///< evenly spaced rows of a few evenly spaced elements, of which each thread takes several
 };
 
 struct kernel_choice {

@@ -12,30 +12,35 @@ template <class Work>
 WARPFOLD_DEVICE void reduce_rows(const typename Work::arguments& args) {
   using folder = row_fold<Work>;
   using state = typename folder::state;
-  auto& room = hard_rows<Work>::template room<state[row_warps]>();
+  using hard = hard_rows<choose<Work::thin, typename Work::for_any_layout, Work>>;
+  auto& room = hard::template room<state[row_warps]>();
   const team crew = Work::crew(args);
-  const piece own = Work::piece_of(args, blockIdx.x);
-  const bool exists = own.row < args.rows;
-  state sum{};
-  if (Work::phase(args) == row_phase::finish) {
-    const state* written = static_cast<const state*>(args.partials) + own.row * args.written;
+  const piece first = Work::piece_of(args, blockIdx.x);
+  uint32 unproved = 0;
+  Work::each_round(args, first, [&](const piece& own, int round) {
+    const bool exists = Work::thin || own.row < args.rows;
+    state sum{};
+    if (Work::phase(args) == row_phase::finish) {
+      const state* written = static_cast<const state*>(args.partials) + own.row * args.written;
 #pragma unroll 4
-    for (uint32 i = crew.member(); exists && i < args.written; i += crew.size()) sum.merge(written[i]);
-  } else if (exists) {
-    const auto known = folder::scope::read(args.operands);
-    folder taken;
-    taken.centre_on(args, known, own.row);
-    taken.take(args, known, own, crew);
-    sum = taken.close();
-  }
-  sum = crew.merge(sum, room);
-
-  const bool speaks = exists && crew.member() == 0;
-  if (Work::phase(args) == row_phase::partial) {
-    if (speaks) static_cast<state*>(args.combined)[blockIdx.x] = sum;
-    return hard_rows<Work>::clear_ledgers(args);
-  }
-  hard_rows<Work>::settle(args, own.row, speaks && !folder::conclude(args, own.row, sum) ? 1 : 0, &room);
+      for (uint32 i = crew.member(); exists && i < args.written; i += crew.size()) sum.merge(written[i]);
+    } else if (exists) {
+      const auto known = folder::scope::read(args.operands);
+      folder taken;
+      taken.centre_on(args, known, own.row, Work::thin ? own.count : args.length);
+      taken.take(args, known, own, crew);
+      sum = taken.close(own.begin);
+    }
+    sum = crew.merge(sum, room);
+    if (!exists || crew.member() != 0) return;
+    if (Work::phase(args) == row_phase::partial) {
+      static_cast<state*>(args.combined)[blockIdx.x] = sum;
+    } else if (!folder::conclude(args, own.row, sum)) {
+      unproved |= 1U << round;
+    }
+  });
+  if (Work::phase(args) == row_phase::partial) return hard::clear_ledgers(args);
+  hard::settle(args, first.row, unproved, &room);
 }
 
 /// A block takes a tile of neighbouring rows. Its threads lie side by side across them, a few rows each, and in layers
@@ -46,7 +51,7 @@ class column_loop {
   using hard = hard_rows<typename Work::for_any_layout>;  // it walks along a row
   using state = typename folder::state;
   using arrays = typename folder::arrays;
-  static constexpr int width = column_width(folder::widest, sizeof(state));
+  static constexpr int width = column_width(Work::layout, folder::widest, sizeof(state));
   static constexpr int depth =
       larger_of(2, smaller_of(8, 4 * packet_bytes / (width * folder::widest) / (Work::dense ? 1 : arrays::size)));
 
@@ -92,7 +97,7 @@ class column_loop {
     folder folds[width];
 #pragma unroll
     for (int i = 0; i < width; ++i) {
-      if (i < count) folds[i].centre_on(args_, known, tile_.row + first + int64{i} * gap);
+      if (i < count) folds[i].centre_on(args_, known, tile_.row + first + int64{i} * gap, args_.length);
     }
 
     const cursors<arrays> starts(args_, tile_.row + first, tile_.begin);
@@ -104,13 +109,14 @@ class column_loop {
         const auto* start = starts.template of<which>().along(args_, line, tile_.begin + line);
         const auto address = [&](int k) { return start + k * (layers_ * args_.operands[which::slot].stride); };
         constexpr bool is_first = is_same<which, typename folder::first_array>;
-        load_batch<which>(packets, lines, address, Work::dense ? is_first : packed && step == 1, Work::dense ? 0 : step,
+        const bool is_vector = Work::dense ? is_first : packed && step == 1;
+        load_batch<which>(packets, lines, address, is_vector ? access::vector : access::scalars, Work::dense ? 0 : step,
                           count);
       });
       ptx::keep_loads_above();
 #pragma unroll
       for (int i = 0; i < width; ++i)
-        folds[i].template take<lines>(tile_.begin + line, layers_, [&](int k) { return known.at(packets[k], i); });
+        folds[i].template take<lines>(line, layers_, [&](int k) { return known.at(packets[k], i); });
     };
     int line = layer;
 #pragma unroll 1
@@ -124,7 +130,7 @@ class column_loop {
       take(packets, line);
     }
 #pragma unroll
-    for (int i = 0; i < width; ++i) room[layer * side_.size() * width + first + i * gap] = folds[i].close();
+    for (int i = 0; i < width; ++i) room[layer * side_.size() * width + first + i * gap] = folds[i].close(tile_.begin);
   }
 
   const typename Work::arguments& args_;

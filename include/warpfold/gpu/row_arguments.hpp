@@ -41,6 +41,8 @@ struct row_header {
   bool packed_across;  ///< the same, across the rows
   uint8 held_turns;    ///< the packets that a norm's thread holds in shared memory, ahead of its loose elements
   uint8 skew;          ///< of a tile: the elements by which it overlaps the one before
+  uint8 rounds;        ///< the thin rows that a thread takes
+  int ahead;           ///< a norm's block prefetches the chunk of the block that starts this much later, unless it is 0
   int64 run;           ///< the rows on the first axis across
   uint32 tiles;        ///< that cover a run
   uint32 written;      ///< the states or summaries that each row has in `partials`
@@ -65,9 +67,9 @@ struct row_arguments : row_header {
   further_axis further[max_further_axes];  ///< those along a row come first
 };
 
-/// The rows that a thread of the column loop takes. Their states stay in its registers.
-WARPFOLD_INLINE constexpr int column_width(int widest, int state_bytes) {
-  int width = packet_width(widest);
+/// The rows that a thread of the column loop takes. Their states stay in its registers, and so does each scalar load.
+WARPFOLD_INLINE constexpr int column_width(row_layout layout, int widest, int state_bytes) {
+  int width = layout == row_layout::dense ? packet_width(widest) : smaller_of(packet_width(widest), 4);
   while (width * state_bytes > 128) width /= 2;
   return width;
 }

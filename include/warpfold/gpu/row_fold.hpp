@@ -43,21 +43,24 @@ class row_fold {
 
   /// Every thread that has a part of the row comes to the same centre.
   WARPFOLD_DEVICE void centre_on([[maybe_unused]] const arguments& args, [[maybe_unused]] const scope& known,
-                                 [[maybe_unused]] int64 row) {
+                                 [[maybe_unused]] int64 row, [[maybe_unused]] int64 length) {
     if constexpr (fold::centred) {
-      if (args.length >= samples::count) own_.centre = fold::choose_centre(samples(args, known, row));
+      if (length > 1) own_.centre = fold::choose_centre(samples(args, known, row, length));
     }
   }
 
-  /// Takes `Count` elements, whose indices in the row are `first` + i × `gap`.
+  /// Takes `Count` elements, whose indices in the chunk are `first` + i × `gap`. Only a single one may lie before any
+  /// that were taken already.
   template <int Count, class Element>
-  WARPFOLD_DEVICE void take([[maybe_unused]] int64 first, [[maybe_unused]] int gap, const Element& element) {
+  WARPFOLD_DEVICE void take([[maybe_unused]] int first, [[maybe_unused]] int gap, const Element& element) {
     if constexpr (fold::ordered) {
-      fold here;
+      const bool is_last = Count > 1 || first > own_.position;
+      const fold earlier = own_;
+      if (is_last) own_ = {};
 #pragma unroll
       for (int i = Count - 1; i >= 0; --i)
-        reduction::evaluate(element(i), [&](bool kept, auto x) { here.step(i, kept, x); });
-      own_.merge(here.close(first, gap));
+        reduction::evaluate(element(i), [&](bool kept, auto x) { own_.step(first + i * gap, kept, x); });
+      own_.step(earlier.position, is_last && earlier.position >= 0, earlier.best);
     } else {
 #pragma unroll
       for (int i = 0; i < Count; ++i) {
@@ -72,13 +75,14 @@ class row_fold {
   /// Takes this thread's part of a chunk.
   WARPFOLD_DEVICE void take(const arguments& args, const scope& known, const piece& own, team crew) {
     sweep(args, own, crew, [&](const auto& packet, spot at) {
-      take<width_of(decltype(&packet){})>(own.begin + at.index, 1, [&](int i) { return known.at(packet, i); });
+      take<width_of(decltype(&packet){})>(at.index, 1, [&](int i) { return known.at(packet, i); });
     });
   }
 
-  WARPFOLD_DEVICE state close() {
+  /// `begin` is where the chunk starts in its row.
+  WARPFOLD_DEVICE state close([[maybe_unused]] int64 begin) {
     if constexpr (fold::ordered) {
-      return {total<reduction>::of(own_, 0)};
+      return {total<reduction>::of(own_.close(begin, 1), 0)};
     } else {
       return {total<reduction>::of(own_.close(), kept_)};
     }
@@ -102,24 +106,28 @@ class row_fold {
 
   static WARPFOLD_DEVICE void publish(const arguments& args, int64 row, result made) {
     using place = cursor<typename Work::item::target>;
-    *place::at(args, row, 0).address = copy_bits<typename place::bits>(made);
+    *place::at(args, row, 0, Work::thin).address = copy_bits<typename place::bits>(made);
   }
 
  private:
   using fold = typename reduction::fold;
 
-  /// A few of a row's elements, evenly spaced.
+  /// A few of a row's elements, evenly spaced. A short row repeats its last.
   class samples {
    public:
     static constexpr int count = 4;
 
-    WARPFOLD_DEVICE samples(const arguments& args, const scope& known, int64 row) {
-      const int64 gap = (args.length / count - 1) | 1;
+    WARPFOLD_DEVICE samples(const arguments& args, const scope& known, int64 row, int64 length) {
+      const int64 gap = larger_of<int64>(length / count - 1, 0) | 1;
       packet<1, arrays> packets[count];
       each_array(arrays{}, [&](auto array) {
         using which = decltype(array);
-        const auto address = [&](int i) { return cursor<which>::at(args, row, i * gap).along(args, 0, i * gap); };
-        load_batch<which>(packets, count, address, true, 0);
+        const auto address = [&](int i) {
+          const int64 j = smaller_of(i * gap, length - 1);
+          const auto place = cursor<which>::at(args, row, j, Work::thin);
+          return Work::thin ? place.address : place.along(args, 0, j);
+        };
+        load_batch<which>(packets, count, address);
       });
 #pragma unroll
       for (int i = 0; i < count; ++i) {
@@ -145,7 +153,7 @@ class row_fold {
     uint32 kept_ = 0;
   };
 
-  choose<fold::ordered, typename fold::state, fold> own_{};
+  fold own_{};
   int64 kept_ = 0;
 };
 

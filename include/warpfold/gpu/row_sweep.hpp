@@ -21,10 +21,10 @@ class row_sweep {
 
  public:
   WARPFOLD_DEVICE row_sweep(const arguments& args, const piece& own, team crew)
-      : args_(args), starts_(args, own.row, own.begin), begin_(own.begin), crew_(crew), count_(own.count) {
+      : args_(args), starts_(args, own.row, own.begin, Work::thin), begin_(own.begin), crew_(crew), count_(own.count) {
     const auto first = reinterpret_cast<uint64>(starts_.template of<Anchor>().address) / sizeof(typename Anchor::type);
-    // A team that has a thread for each loose element starts its packets on a cache line.
-    const uint32 grain = crew.size() >= 8 * Width ? 8 * Width : Width;
+    // If there are loose elements anyway, a team that has a thread for each starts its packets on a cache line.
+    const uint32 grain = crew.size() >= 8 * Width && first % Width != 0 ? 8 * Width : Width;
     head_ = Work::dense ? 0 : args.packed ? smaller_of(count_, static_cast<int>(-first & (grain - 1))) : count_;
     tail_ = Work::dense ? count_ : count_ - static_cast<int>(static_cast<uint32>(count_ - head_) % Width);
   }
@@ -32,13 +32,12 @@ class row_sweep {
   /// Calls `visitor.visit(packet, spot)` for each visitor that `runs()`. They take turns on a few packets at a time.
   template <int Depth, class... Visitors>
   WARPFOLD_DEVICE void run(Visitors&&... visitors) const {
-    const int member = crew_.member();
     if constexpr (Work::thin) {
-      if (member < count_) (visit_loose(visitors, {member, 0}, count_), ...);
+      (visit_loose(visitors, {0, 0}, count_), ...);
     } else {
       if constexpr (!Work::dense) (prefetch_ends(visitors), ...);
 #pragma unroll 1
-      for (spot at{head_ + member * Width, 0}; at.index < tail_; at = after<Width>(at, Depth))
+      for (spot at{head_ + crew_.member() * Width, 0}; at.index < tail_; at = after<Width>(at, Depth))
         (visit_packets<Depth>(visitors, at), ...);
       if constexpr (!Work::dense) run_ends(visitors...);
     }
@@ -49,7 +48,7 @@ class row_sweep {
     auto* address = address_of<Array>(at.index);
     if constexpr (Elements == 1) {
       values.write(address + jumps<Array>(at.index));
-    } else if (has_vectors<Array>()) {
+    } else if (Work::dense || has_vectors<Array>()) {
       values.write(starts_.template of<Array>().address + at.index);
     } else {
       values.scatter(address, stride<Array>());
@@ -58,6 +57,7 @@ class row_sweep {
 
  private:
   static constexpr int loose_depth = max_thin;
+  static constexpr bool is_plain_store = ops::is_plain_store<typename Work::item>;
 
   /// The team's last threads take the tail, so that no warp waits for both ends. One loop keeps the code short.
   template <class... Visitors>
@@ -92,7 +92,7 @@ class row_sweep {
 
   template <class Array>
   WARPFOLD_DEVICE int64 stride() const {
-    return Work::dense ? 1 : args_.operands[Array::slot].stride;
+    return Work::dense && !is_plain_store ? 1 : args_.operands[Array::slot].stride;
   }
 
   template <class Array>
@@ -108,7 +108,7 @@ class row_sweep {
   template <class Array>
   WARPFOLD_DEVICE bool has_vectors() const {
     const auto first = reinterpret_cast<uint64>(starts_.template of<Array>().address + head_);
-    return Work::dense || (stride<Array>() == 1 && first % (Width * sizeof(typename Array::type)) == 0);
+    return stride<Array>() == 1 && (Work::dense || first % (Width * sizeof(typename Array::type)) == 0);
   }
 
   /// The packets of `Elements` that this thread has left before `end`. There is one at least.
@@ -121,11 +121,15 @@ class row_sweep {
   WARPFOLD_DEVICE void visit_packets(Visitor& visitor, spot at) const {
     if (!visitor.runs()) return;
     const int batch = left<Width>(at, tail_);
+    const bool is_inside = !Work::may_read_its_stores && begin_ + at.index >= Width &&
+                           begin_ + after<Width>(at, smaller_of(batch, Depth) - 1).index + 2 * Width <= args_.length;
     packet<Width, typename Visitor::arrays> packets[Depth]{};
     each_array(typename Visitor::arrays{}, [&](auto array) {
       using which = decltype(array);
       const auto address = [&](int i) { return address_of<which>(after<Width>(at, i).index); };
-      load_batch<which>(packets, batch, address, has_vectors<which>(), stride<which>());
+      const access otherwise = is_inside && stride<which>() == 1 ? access::straddling : access::scalars;
+      load_batch<which>(packets, batch, address, has_vectors<which>() ? access::vector : otherwise,
+                        Work::dense ? 0 : stride<which>());
     });
     visit_batch<Width>(visitor, packets, batch, at);
   }
@@ -142,7 +146,7 @@ class row_sweep {
           const int index = after<1>(at, i).index;
           return address_of<which>(index) + (jumping ? jumps<which>(index) : 0);
         };
-        load_batch<which>(packets, batch, address, true, 0);
+        load_batch<which>(packets, batch, address);
       });
     };
     Work::thin || args_.further_along == 0 ? load(false) : load(true);

@@ -29,13 +29,14 @@ struct cursor {
   using bits = unsigned_of_size<sizeof(typename Array::type)>;
   bits* address;
 
-  /// Element j of a row, if no further axis lies along it.
+  /// Element j of a row, if no further axis lies along it. None lies across thin rows.
   template <class Arguments>
-  static WARPFOLD_DEVICE cursor at(const Arguments& args, int64 row, int64 j) {
+  static WARPFOLD_DEVICE cursor at(const Arguments& args, int64 row, int64 j, bool is_thin = false) {
+    const int further = is_thin ? 0 : args.further_across;
     void* data = args.operands[Array::slot].data;
     __builtin_assume(__isGlobal(data) != 0);
     return {static_cast<bits*>(data) + row * args.row_strides[Array::slot] + j * args.operands[Array::slot].stride +
-            jumps_before(args, Array::slot, args.further_along, args.further_along + args.further_across, row)};
+            jumps_before(args, Array::slot, args.further_along, args.further_along + further, row)};
   }
 
   /// The element `steps` further along, which is the row's j-th.
@@ -52,8 +53,9 @@ struct cursors;
 template <class... Arrays>
 struct cursors<type_list<Arrays...>> : cursor<Arrays>... {
   template <class Arguments>
-  WARPFOLD_DEVICE cursors([[maybe_unused]] const Arguments& args, [[maybe_unused]] int64 row, [[maybe_unused]] int64 j)
-      : cursor<Arrays>{cursor<Arrays>::at(args, row, j)}... {}
+  WARPFOLD_DEVICE cursors([[maybe_unused]] const Arguments& args, [[maybe_unused]] int64 row, [[maybe_unused]] int64 j,
+                          [[maybe_unused]] bool is_thin = false)
+      : cursor<Arrays>{cursor<Arrays>::at(args, row, j, is_thin)}... {}
 
   template <class Array>
   WARPFOLD_DEVICE const cursor<Array>& of() const {
@@ -67,22 +69,31 @@ WARPFOLD_DEVICE void each_array(type_list<Arrays...> /*arrays*/, [[maybe_unused]
   (use(Arrays{}), ...);
 }
 
+/// How a packet's elements can be loaded.
+enum class access {
+  vector,      ///< they are one aligned vector
+  straddling,  ///< they are neighbours, and the two aligned vectors that they lie in are within the array
+  scalars,
+};
+
 /// Loads one array's part of the first `batch` packets. Packet i starts at `address(i)`, and has `count` elements that
-/// are `step` apart. If `whole`, each is one aligned vector. The choice comes first, so that no load waits for a
-/// branch.
+/// are `step` apart. The choice comes first, so that no load waits for a branch.
 template <class Array, class Packet, int Depth, class Address>
-WARPFOLD_DEVICE void load_batch(Packet (&packets)[Depth], int batch, const Address& address, bool whole, int64 step,
-                                int count = Packet::width) {
+WARPFOLD_DEVICE void load_batch(Packet (&packets)[Depth], int batch, const Address& address,
+                                access how = access::vector, int64 step = 0, int count = Packet::width) {
+  using part_type = strip<Array, Packet::width>;
   const auto each = [&](const auto& load) {
 #pragma unroll
     for (int i = 0; i < Depth; ++i) {
-      if (i == 0 || i < batch) load(static_cast<strip<Array, Packet::width>&>(packets[i]), address(i));
+      if (i == 0 || i < batch) load(static_cast<part_type&>(packets[i]), address(i));
     }
   };
-  if (whole || Packet::width == 1) {
+  if (how == access::vector || Packet::width == 1) {
     each([](auto& part, const auto* from) { part.read(from); });
   } else if (step == 0) {
     each([](auto& part, const auto* from) { part.repeat(from); });
+  } else if (how == access::straddling && sizeof(part_type) == packet_bytes) {
+    each([](auto& part, const auto* from) { part.read_straddling(from); });
   } else {
     each([&](auto& part, const auto* from) { part.gather(from, step, count); });
   }
@@ -131,16 +142,39 @@ struct row_work {
   using item = typename nth_of<Index, Items...>::type;
   using arguments = row_arguments<ops::made_of<Items...>::slots>;
   using for_any_layout = row_work<Index, row_layout::any, Items...>;
+  static constexpr row_layout layout = Layout;
   static constexpr bool dense = Layout == row_layout::dense;
   static constexpr bool thin = Layout == row_layout::thin;
+  /// Then a thread must load no other's elements, which may be on their way.
+  static constexpr bool may_read_its_stores = !item::reduces && sizeof...(Items) > 1;
 
   static WARPFOLD_DEVICE row_phase phase(const row_header& args) { return thin ? row_phase::whole : args.phase; }
   static WARPFOLD_DEVICE team crew(const row_header& args) { return {thin ? 0 : args.team_shift}; }
 
   /// That of this thread's team. A row of several chunks has a block for each.
   static WARPFOLD_DEVICE piece piece_of(const row_header& args, uint32 block) {
-    if (!thin && args.chunks > 1) return piece::of(args, block / args.chunks, block % args.chunks);
-    return piece::of(args, (int64{block} * row_threads + threadIdx.x) >> crew(args).shift, 0);
+    if (thin) return {int64{block} * args.rounds * row_threads + threadIdx.x, 0, 0, static_cast<int>(args.length)};
+    if (args.chunks > 1) return piece::of(args, block / args.chunks, block % args.chunks);
+    return piece::of(args, (int64{block} * row_threads + threadIdx.x) >> args.team_shift, 0);
+  }
+
+  /// Calls `use(piece, round)` for that piece, or for a thread's thin rows. These are `row_threads` apart, and exist.
+  template <class Use>
+  static WARPFOLD_DEVICE void each_round(const row_header& args, piece own, const Use& use) {
+    if constexpr (thin) {
+      const auto rounds =
+          static_cast<int>(smaller_of<int64>((args.rows - own.row + row_threads - 1) / row_threads, args.rounds));
+      // A loop for each length has no branches.
+#pragma unroll
+      for (int length = 1; length <= max_thin; ++length) {
+        if (args.length != length) continue;
+#pragma unroll 1
+        for (int round = 0; round < rounds; ++round)
+          use(piece{own.row + round * int64{row_threads}, 0, 0, length}, round);
+      }
+    } else {
+      use(own, 0);
+    }
   }
 };
 

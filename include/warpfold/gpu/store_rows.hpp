@@ -2,70 +2,11 @@
 #pragma once
 
 #include "warpfold/gpu/row_sweep.hpp"
+#include "warpfold/gpu/summaries.hpp"
 #include "warpfold/gpu/tuning.hpp"
 #include "warpfold/ops/norms.hpp"
 
 namespace warpfold::gpu {
-
-/// How the summaries of a row's chunks come together.
-template <class Method>
-class summaries {
- public:
-  /// Each warp merges up to 32 that an earlier launch wrote.
-  static WARPFOLD_DEVICE void combine(const row_header& args) {
-    const auto groups = divide_up<uint32>(args.written, warp_size);
-    const uint32 warp = blockIdx.x * row_warps + threadIdx.x / warp_size;
-    const uint32 first = warp % groups * warp_size;
-    if (warp / groups >= args.rows) return;
-    const ops::summary made = of_written(args, warp / groups, first);
-    if (threadIdx.x % warp_size == 0) static_cast<ops::summary*>(args.combined)[warp] = made;
-  }
-
-  static WARPFOLD_DEVICE ops::summary of_written(const row_header& args, int64 row, uint32 first = 0) {
-    const auto count = smaller_of<uint32>(args.written - first, warp_size);
-    const auto* written = static_cast<const ops::summary*>(args.partials) + row * args.written + first;
-    return merge_lanes(written[smaller_of(threadIdx.x % warp_size, count - 1)], count);
-  }
-
-  /// A cluster has a block for each chunk. Each must call leave() before it exits.
-  static WARPFOLD_DEVICE ops::summary of_cluster(const ops::summary& own, [[maybe_unused]] uint32 chunks) {
-#if __CUDA_ARCH__ >= 900
-    using words = words_of<int64, ops::summary>;
-    __shared__ words shown;
-    if (threadIdx.x == 0) shown = copy_bits<words>(own);
-    ptx::cluster_sync();
-    words other{};
-#pragma unroll
-    for (int i = 0; i < words::count; ++i) {
-      if (threadIdx.x % warp_size < chunks)
-        other.words[i] = ptx::load_from_peer(threadIdx.x % warp_size, &shown.words[i]);
-    }
-    const ops::summary made = merge_lanes(copy_bits<ops::summary>(other), chunks);
-    ptx::cluster_arrive();
-    return made;
-#else
-    return own;
-#endif
-  }
-
-  static WARPFOLD_DEVICE void leave() {
-#if __CUDA_ARCH__ >= 900
-    ptx::cluster_wait();
-#endif
-  }
-
- private:
-  /// The tree of ops/summary.hpp, over the first lanes.
-  static WARPFOLD_DEVICE ops::summary merge_lanes(ops::summary own, uint32 count) {
-    const uint32 lane = threadIdx.x % warp_size;
-#pragma unroll 1
-    for (uint32 gap = 1; gap < count; gap *= 2) {
-      const ops::summary later = from_lane(own, static_cast<int>(lane + gap));
-      if (lane + gap < count) own = Method::merge(own, later);
-    }
-    return from_lane(own, 0);
-  }
-};
 
 /// A norm's values count among a packet's arrays, so that a packet of them has 16 bytes at most.
 template <class... Norm>
@@ -83,7 +24,7 @@ class store_loop<Index, Layout, indices<Each...>, Items...> {
   using main_store = typename work::item;
 
   template <class Item, int Place>
-  static constexpr bool rides = Place == Index || (!Item::reduces && Item::norms::size == 0);
+  static constexpr bool rides = Place == Index || ops::is_plain_store<Item>;
   using scope =
       gpu::scope<typename ops::joined<choose<rides<Items, Each>, typename Items::invariants, type_list<>>...>::type>;
   using arrays = typename ops::joined<choose<rides<Items, Each>, typename Items::touched, type_list<>>...>::type;
@@ -99,19 +40,18 @@ class store_loop<Index, Layout, indices<Each...>, Items...> {
  public:
   static WARPFOLD_DEVICE void run(const arguments& args) {
     if constexpr (main_store::norms::size == 0) {
-      const store_loop loop(args, blockIdx.x);
-      loop.sweep_.template run<row_depth<width, inputs>>(writer<Items, Each>{loop, true}...);
+      work::each_round(args, work::piece_of(args, blockIdx.x), [&](const piece& own, int /*round*/) {
+        const store_loop loop(args, own);
+        loop.sweep_.template run<row_depth<width, inputs>>(writer<Items, Each>{loop, true}...);
+      });
     } else {
       run_norm(args, typename main_store::norms{});
     }
   }
 
  private:
-  WARPFOLD_DEVICE store_loop(const arguments& args, uint32 block)
-      : args_(args),
-        known_(scope::read(args.operands)),
-        own_(work::piece_of(args, block)),
-        sweep_(args, own_, work::crew(args)) {}
+  WARPFOLD_DEVICE store_loop(const arguments& args, const piece& own)
+      : args_(args), known_(scope::read(args.operands)), own_(own), sweep_(args, own_, work::crew(args)) {}
 
   /// Evaluates a store over a packet. `element(i)` is what its expression sees.
   template <class Store, int Elements, class Element>
@@ -125,7 +65,7 @@ class store_loop<Index, Layout, indices<Each...>, Items...> {
   /// The visitor of a plain store. For any other item it does nothing.
   template <class Item, int Place, bool Wanted = true>
   struct writer {
-    static constexpr bool is_plain = Wanted && !Item::reduces && Item::norms::size == 0;
+    static constexpr bool is_plain = Wanted && ops::is_plain_store<Item>;
     using arrays = choose<is_plain, typename Item::arrays, type_list<>>;
     const store_loop& loop;
     bool now;
@@ -141,9 +81,10 @@ class store_loop<Index, Layout, indices<Each...>, Items...> {
     }
   };
 
-  /// A thread's own place in shared memory for a packet of a norm's values.
+  /// A thread's own place for a packet of a norm's values: in shared memory, or for a thin row in registers.
   template <class T, int Elements>
   WARPFOLD_DEVICE void* held(spot at) const {
+    if (work::thin) return &thin_row_[at.turn];
     extern __shared__ int4 held_values[];
     const int before = Elements == 1 ? args_.held_turns * row_threads * width : 0;
     return reinterpret_cast<T*>(held_values) + before + (at.turn * row_threads + threadIdx.x) * Elements;
@@ -159,22 +100,38 @@ class store_loop<Index, Layout, indices<Each...>, Items...> {
 
   template <class Norm>
   static WARPFOLD_DEVICE void run_norm(const arguments& args, type_list<Norm> /*norm*/) {
-    using method = typename Norm::method;
-    if (work::phase(args) == row_phase::combine) return summaries<method>::combine(args);
+    if (work::phase(args) == row_phase::combine) return summaries<typename Norm::method>::combine(args);
     // The chunks that were read last may still be in the cache.
     const bool again = work::phase(args) == row_phase::finish;
-    const store_loop loop(args, again ? gridDim.x - 1 - blockIdx.x : blockIdx.x);
-    const auto extremes = loop.template hold<Norm>(!again);
-    ops::summary row =
-        again ? summaries<method>::of_written(args, loop.own_.row) : loop.template summarise<Norm>(extremes);
-    if (work::phase(args) == row_phase::partial) {
-      if (threadIdx.x == 0) static_cast<ops::summary*>(args.combined)[blockIdx.x] = row;
+    const auto piece_of = [&](uint32 block) { return work::piece_of(args, again ? gridDim.x - 1 - block : block); };
+    if (!work::thin && args.ahead != 0 && threadIdx.x == 0 && blockIdx.x + args.ahead < gridDim.x)
+      prefetch<typename Norm::value::arrays>(args, piece_of(blockIdx.x + args.ahead));
+    work::each_round(args, piece_of(blockIdx.x),
+                     [&](const piece& own, int /*round*/) { store_loop(args, own).template normalise<Norm>(again); });
+  }
+
+  /// A block that waits for its cluster loads nothing, so the memory would idle.
+  template <class Arrays>
+  static WARPFOLD_DEVICE void prefetch(const arguments& args, const piece& chunk) {
+    each_array(Arrays{}, [&](auto array) {
+      const auto* first = cursor<decltype(array)>::at(args, chunk.row, chunk.begin).address;
+      if (args.operands[array.slot].stride == 1) ptx::prefetch_range_to_l2(first, first + chunk.count);
+    });
+  }
+
+  template <class Norm>
+  WARPFOLD_DEVICE void normalise(bool again) const {
+    using chunks = summaries<typename Norm::method>;
+    const auto extremes = hold<Norm>(!again);
+    ops::summary row = again ? chunks::of_written(args_, own_.row) : summarise<Norm>(extremes);
+    if (work::phase(args_) == row_phase::partial) {
+      if (threadIdx.x == 0) static_cast<ops::summary*>(args_.combined)[blockIdx.x] = row;
       return;
     }
-    const bool clustered = !work::thin && !again && args.chunks > 1;
-    if (clustered) row = summaries<method>::of_cluster(row, args.chunks);
-    loop.template apply<Norm>({row, Norm::epsilon::evaluate(loop.known_)});
-    if (clustered) summaries<method>::leave();
+    const bool clustered = !work::thin && !again && args_.chunks > 1;
+    if (clustered) row = chunks::of_cluster(row, args_.chunks);
+    apply<Norm>({row, Norm::epsilon::evaluate(known_)});
+    if (clustered) chunks::leave();
   }
 
   /// Runs the earlier stores, if that is still to do, and takes this thread's values in. Returns their extremes.
@@ -240,6 +197,7 @@ class store_loop<Index, Layout, indices<Each...>, Items...> {
   scope known_;
   piece own_;
   sweep sweep_;
+  mutable unsigned_of_size<held_size(typename main_store::norms{})> thin_row_[max_thin];
 };
 
 template <int Index, row_layout Layout, class... Items>

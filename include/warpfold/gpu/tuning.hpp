@@ -59,7 +59,7 @@ WARPFOLD_INLINE constexpr int row_blocks(row_layout layout, int state_bytes) {
   return state_bytes > 32 ? 2 : layout == row_layout::thin ? 6 : 4;
 }
 inline constexpr int column_blocks = 3;
-WARPFOLD_INLINE constexpr int store_blocks(row_layout layout) { return layout == row_layout::thin ? 8 : 4; }
+WARPFOLD_INLINE constexpr int store_blocks(row_layout layout) { return layout == row_layout::thin ? 5 : 4; }
 
 // The packets that a thread takes of a short row. More of them spread the cost of its ending: a bfloat16 variance
 // of rows of 768 takes 55 µs for 2^26 elements, against 70 with half as many.
@@ -67,6 +67,9 @@ inline constexpr int64 reduce_turns = 16;
 inline constexpr int64 norm_turns = 8;
 inline constexpr int64 store_turns = 8;
 inline constexpr int64 merge_turns = 4;  ///< of chunks' states
+/// A thread takes a thin row for each this many that a multiprocessor has, up to `thin_rounds`.
+inline constexpr int64 thin_rows_per_round = 4096;
+inline constexpr int64 thin_rounds = 8;
 /// Teams grow until each multiprocessor has this many threads.
 inline constexpr int threads_to_fill = 512;
 
@@ -75,10 +78,14 @@ inline constexpr int threads_to_fill = 512;
 inline constexpr int64 split_below_blocks = 1;
 inline constexpr int64 split_to_blocks = 4;
 inline constexpr int64 split_from_bytes = 256 << 10;
+/// A row that may be hard is cut from here, however many there are, so that several blocks can share its exact pass.
+inline constexpr int64 share_from_bytes = 512 << 10;
 inline constexpr int64 least_chunk_bytes = 32 << 10;
 
 /// The chunks of a norm's row that stay on chip: the largest cluster that every GPU allows.
 inline constexpr int64 most_in_cluster = 8;
+/// The chunks of such rows that are prefetched, for each multiprocessor.
+inline constexpr int chunks_ahead = 2;
 
 // The column loop has 32 threads side by side, or 16 if its last wave of blocks is then fuller. It has more if a thread
 // would otherwise get fewer elements of a row than `least_lines`.

@@ -202,4 +202,7 @@ struct along : made_of<Reduction, Target, Axes> {
   static constexpr int sums = Reduction::sums;
 };
 
+template <class Item>
+inline constexpr bool is_plain_store = !Item::reduces && Item::norms::size == 0;
+
 }  // namespace warpfold::ops

@@ -155,7 +155,9 @@ struct first_extremum {
   comparable best = order::element_of(order::lowest);
   int position = -1;
 
-  WARPFOLD_INLINE void step(int at, bool kept, T element) {
+  /// `element` is a T, or another's `best`.
+  template <class Element>
+  WARPFOLD_INLINE void step(int at, bool kept, Element element) {
     const comparable x = lift(element);
     const bool as_good = Pick == pick::least ? exact::at_least(best, x) : exact::at_least(x, best);
     if (kept && (as_good || !exact::at_least(x, x))) {
