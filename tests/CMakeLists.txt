@@ -62,6 +62,11 @@ target_compile_options(fast_math_calls PRIVATE --use_fast_math --default-stream=
 set_target_properties(fast_math_calls PROPERTIES CUDA_ARCHITECTURES 75-virtual)
 add_test_program(fast_math $<TARGET_OBJECTS:shared_tests> $<TARGET_OBJECTS:fast_math_calls>)
 
+add_library(turing_kernels OBJECT gpu/turing_kernels.cu)
+target_link_libraries(turing_kernels PRIVATE warpfold)
+target_compile_options(turing_kernels PRIVATE -Xptxas=--warning-as-error)
+set_target_properties(turing_kernels PROPERTIES CUDA_ARCHITECTURES 75-real)
+
 add_library(cxx20_headers OBJECT support/calls.cpp support/function_calls.cpp)
 target_link_libraries(cxx20_headers PRIVATE test_support)
 target_compile_options(cxx20_headers PRIVATE -Wpedantic -Wconversion -Werror)

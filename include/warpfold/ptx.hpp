@@ -133,16 +133,6 @@ WARPFOLD_DEVICE void prefetch_to_l2([[maybe_unused]] const void* address) {
 #endif
 }
 
-/// The same for the aligned 16-byte units from `begin` to `end`, in one instruction.
-WARPFOLD_DEVICE void prefetch_range_to_l2([[maybe_unused]] const void* begin, [[maybe_unused]] const void* end) {
-#if __CUDA_ARCH__ >= 900
-  const uint64 first = divide_up<uint64>(__cvta_generic_to_global(begin), 16) * 16;
-  const uint64 last = __cvta_generic_to_global(end) / 16 * 16;
-  if (first < last)
-    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(static_cast<uint32>(last - first)));
-#endif
-}
-
 /// The sum over a warp, in every lane, each addition rounded up. It needs sm_80.
 /// Two products with a matrix of ones are quicker than five rounds of shuffles.
 WARPFOLD_DEVICE double warp_sum_up(double x) {

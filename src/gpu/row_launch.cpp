@@ -227,7 +227,6 @@ void row_launch::normalise() {
                           : args_.packed               ? 2 * divide_up(width - 1, team)
                                                        : divide_up(count, team);
   const int shared_bytes = (args_.held_turns * width + loose_turns) * row_threads * size;
-  args_.ahead = grid.chunks > 1 && args_.packed && is_alone_ ? tuning::chunks_ahead * job.multiprocessors : 0;
   if (grid.chunks == 1 || (grid.chunks <= tuning::most_in_cluster &&
                            kernel_for(work_, context_, {grid.loop, item_, layout_}).has_hopper_features)) {
     start(grid, row_phase::whole, shared_bytes, 1, grid.chunks);

@@ -97,6 +97,8 @@ inline row_shape shape_for_columns(const row_problem& job, int state_bytes) {
   const int widest = shift_to_cover(divide_up<int64>(job.run, width));
   int shift = std::min(widest, std::max(for_short_rows, tuning::side_shift));
   while (shift > std::max(for_short_rows, tuning::least_side_shift) && !is_even(shift)) --shift;
+  const int for_ample_lines = block_shift - shift_to_cover(divide_up(job.length, tuning::ample_lines));
+  while (shift < std::min(widest, for_ample_lines) && blocks_for(shift + 1) >= wave) ++shift;
 
   const int chunk = chunk_for(job.length, chunks_for(shift));
   const auto chunks = divide_up<int64>(job.length, chunk);

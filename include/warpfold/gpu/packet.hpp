@@ -65,24 +65,6 @@ class strip {
   WARPFOLD_DEVICE void read(const void* from) { held_ = *static_cast<const whole*>(from); }
   WARPFOLD_DEVICE void write(void* to) const { *static_cast<whole*>(to) = held_; }
 
-  /// Two vectors and a shift, for neighbours that are not aligned.
-  WARPFOLD_DEVICE void read_straddling(const bits* from) {
-    using vector = units_of<uint32, packet_bytes / 4>;
-    const auto skip = static_cast<uint32>(reinterpret_cast<uint64>(from) % packet_bytes);
-    const auto* both = reinterpret_cast<const vector*>(reinterpret_cast<const char*>(from) - skip);
-    const vector loaded[] = {both[0], both[1]};
-    auto words = copy_bits<units_of<uint32, 8>>(loaded);
-#pragma unroll
-    for (int gap = 2; gap >= divide_up<int>(sizeof(type), 4); gap /= 2) {
-#pragma unroll
-      for (int i = 0; i < 4 + gap; ++i) words.units[i] = (skip & 4 * gap) != 0 ? words.units[i + gap] : words.units[i];
-    }
-#pragma unroll
-    for (int i = 0; i < 4 && sizeof(type) < 4; ++i)
-      words.units[i] = __funnelshift_r(words.units[i], words.units[i + 1], 8 * skip);
-    held_ = copy_bits<whole>(words);
-  }
-
   WARPFOLD_DEVICE void repeat(const bits* from) {
     const auto value = copy_bits<type>(bits{*from});
 #pragma unroll

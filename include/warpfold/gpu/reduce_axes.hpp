@@ -110,8 +110,7 @@ class column_loop {
         const auto address = [&](int k) { return start + k * (layers_ * args_.operands[which::slot].stride); };
         constexpr bool is_first = is_same<which, typename folder::first_array>;
         const bool is_vector = Work::dense ? is_first : packed && step == 1;
-        load_batch<which>(packets, lines, address, is_vector ? access::vector : access::scalars, Work::dense ? 0 : step,
-                          count);
+        load_batch<which>(packets, lines, address, is_vector, Work::dense ? 0 : step, count);
       });
       ptx::keep_loads_above();
 #pragma unroll

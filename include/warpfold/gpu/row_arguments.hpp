@@ -42,7 +42,6 @@ struct row_header {
   uint8 held_turns;    ///< the packets that a norm's thread holds in shared memory, ahead of its loose elements
   uint8 skew;          ///< of a tile: the elements by which it overlaps the one before
   uint8 rounds;        ///< the thin rows that a thread takes
-  int ahead;           ///< a norm's block prefetches the chunk of the block that starts this much later, unless it is 0
   int64 run;           ///< the rows on the first axis across
   uint32 tiles;        ///< that cover a run
   uint32 written;      ///< the states or summaries that each row has in `partials`

@@ -121,15 +121,11 @@ class row_sweep {
   WARPFOLD_DEVICE void visit_packets(Visitor& visitor, spot at) const {
     if (!visitor.runs()) return;
     const int batch = left<Width>(at, tail_);
-    const bool is_inside = !Work::may_read_its_stores && begin_ + at.index >= Width &&
-                           begin_ + after<Width>(at, smaller_of(batch, Depth) - 1).index + 2 * Width <= args_.length;
     packet<Width, typename Visitor::arrays> packets[Depth]{};
     each_array(typename Visitor::arrays{}, [&](auto array) {
       using which = decltype(array);
       const auto address = [&](int i) { return address_of<which>(after<Width>(at, i).index); };
-      const access otherwise = is_inside && stride<which>() == 1 ? access::straddling : access::scalars;
-      load_batch<which>(packets, batch, address, has_vectors<which>() ? access::vector : otherwise,
-                        Work::dense ? 0 : stride<which>());
+      load_batch<which>(packets, batch, address, has_vectors<which>(), Work::dense ? 0 : stride<which>());
     });
     visit_batch<Width>(visitor, packets, batch, at);
   }

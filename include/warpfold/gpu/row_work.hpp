@@ -69,31 +69,22 @@ WARPFOLD_DEVICE void each_array(type_list<Arrays...> /*arrays*/, [[maybe_unused]
   (use(Arrays{}), ...);
 }
 
-/// How a packet's elements can be loaded.
-enum class access {
-  vector,      ///< they are one aligned vector
-  straddling,  ///< they are neighbours, and the two aligned vectors that they lie in are within the array
-  scalars,
-};
-
 /// Loads one array's part of the first `batch` packets. Packet i starts at `address(i)`, and has `count` elements that
-/// are `step` apart. The choice comes first, so that no load waits for a branch.
+/// are `step` apart. If `whole`, each is one aligned vector. The choice comes first, so that no load waits for a
+/// branch.
 template <class Array, class Packet, int Depth, class Address>
-WARPFOLD_DEVICE void load_batch(Packet (&packets)[Depth], int batch, const Address& address,
-                                access how = access::vector, int64 step = 0, int count = Packet::width) {
-  using part_type = strip<Array, Packet::width>;
+WARPFOLD_DEVICE void load_batch(Packet (&packets)[Depth], int batch, const Address& address, bool whole = true,
+                                int64 step = 0, int count = Packet::width) {
   const auto each = [&](const auto& load) {
 #pragma unroll
     for (int i = 0; i < Depth; ++i) {
-      if (i == 0 || i < batch) load(static_cast<part_type&>(packets[i]), address(i));
+      if (i == 0 || i < batch) load(static_cast<strip<Array, Packet::width>&>(packets[i]), address(i));
     }
   };
-  if (how == access::vector || Packet::width == 1) {
+  if (whole || Packet::width == 1) {
     each([](auto& part, const auto* from) { part.read(from); });
   } else if (step == 0) {
     each([](auto& part, const auto* from) { part.repeat(from); });
-  } else if (how == access::straddling && sizeof(part_type) == packet_bytes) {
-    each([](auto& part, const auto* from) { part.read_straddling(from); });
   } else {
     each([&](auto& part, const auto* from) { part.gather(from, step, count); });
   }
@@ -145,8 +136,6 @@ struct row_work {
   static constexpr row_layout layout = Layout;
   static constexpr bool dense = Layout == row_layout::dense;
   static constexpr bool thin = Layout == row_layout::thin;
-  /// Then a thread must load no other's elements, which may be on their way.
-  static constexpr bool may_read_its_stores = !item::reduces && sizeof...(Items) > 1;
 
   static WARPFOLD_DEVICE row_phase phase(const row_header& args) { return thin ? row_phase::whole : args.phase; }
   static WARPFOLD_DEVICE team crew(const row_header& args) { return {thin ? 0 : args.team_shift}; }

@@ -38,6 +38,10 @@ class store_loop<Index, Layout, indices<Each...>, Items...> {
       work::dense && sizeof...(Items) == 1 && Read::size == 1 ? 8 : row_depth<width, Read>;
 
  public:
+  /// A norm alone, of 32 bits at most, with no more than a weight.
+  static constexpr bool is_light =
+      sizeof...(Items) == 1 && main_store::norms::size == 1 && width >= 4 && arrays::size <= 3;
+
   static WARPFOLD_DEVICE void run(const arguments& args) {
     if constexpr (main_store::norms::size == 0) {
       work::each_round(args, work::piece_of(args, blockIdx.x), [&](const piece& own, int /*round*/) {
@@ -103,20 +107,8 @@ class store_loop<Index, Layout, indices<Each...>, Items...> {
     if (work::phase(args) == row_phase::combine) return summaries<typename Norm::method>::combine(args);
     // The chunks that were read last may still be in the cache.
     const bool again = work::phase(args) == row_phase::finish;
-    const auto piece_of = [&](uint32 block) { return work::piece_of(args, again ? gridDim.x - 1 - block : block); };
-    if (!work::thin && args.ahead != 0 && threadIdx.x == 0 && blockIdx.x + args.ahead < gridDim.x)
-      prefetch<typename Norm::value::arrays>(args, piece_of(blockIdx.x + args.ahead));
-    work::each_round(args, piece_of(blockIdx.x),
+    work::each_round(args, work::piece_of(args, again ? gridDim.x - 1 - blockIdx.x : blockIdx.x),
                      [&](const piece& own, int /*round*/) { store_loop(args, own).template normalise<Norm>(again); });
-  }
-
-  /// A block that waits for its cluster loads nothing, so the memory would idle.
-  template <class Arrays>
-  static WARPFOLD_DEVICE void prefetch(const arguments& args, const piece& chunk) {
-    each_array(Arrays{}, [&](auto array) {
-      const auto* first = cursor<decltype(array)>::at(args, chunk.row, chunk.begin).address;
-      if (args.operands[array.slot].stride == 1) ptx::prefetch_range_to_l2(first, first + chunk.count);
-    });
   }
 
   template <class Norm>
@@ -201,11 +193,15 @@ class store_loop<Index, Layout, indices<Each...>, Items...> {
 };
 
 template <int Index, row_layout Layout, class... Items>
-__global__ void __launch_bounds__(row_threads, tuning::store_blocks(Layout))
+using store_loop_for = store_loop<Index, Layout, indices_below<sizeof...(Items)>, Items...>;
+
+template <int Index, row_layout Layout, class... Items>
+__global__ void __launch_bounds__(row_threads,
+                                  tuning::store_blocks(Layout, store_loop_for<Index, Layout, Items...>::is_light))
     store_rows_kernel(const __grid_constant__ typename row_work<Index, Layout, Items...>::arguments args) {
   ptx::wait_for_previous_kernel();
   ptx::let_next_kernel_start();
-  store_loop<Index, Layout, indices_below<sizeof...(Items)>, Items...>::run(args);
+  store_loop_for<Index, Layout, Items...>::run(args);
 }
 
 }  // namespace warpfold::gpu

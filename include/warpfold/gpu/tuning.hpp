@@ -54,12 +54,20 @@ inline constexpr int map_warps_at_once = 64;  ///< on a multiprocessor
 /// A float64 function holds many registers, so fewer warps must keep as many bytes in flight: 3.04 TB/s against 2.94.
 WARPFOLD_INLINE constexpr int map_depth(int bytes, int width) { return bytes >= 32 ? 1 : width == 2 ? 4 : 2; }
 
-// The blocks of each loop over axes that share a multiprocessor, which sets their registers.
+// The blocks of each loop over axes that share a multiprocessor, which sets their registers. Turing's holds only four.
+#if __CUDA_ARCH__ == 750
+inline constexpr int most_blocks = 4;
+#else
+inline constexpr int most_blocks = 6;
+#endif
 WARPFOLD_INLINE constexpr int row_blocks(row_layout layout, int state_bytes) {
-  return state_bytes > 32 ? 2 : layout == row_layout::thin ? 6 : 4;
+  return state_bytes > 32 ? 2 : layout == row_layout::thin ? most_blocks : 4;
 }
 inline constexpr int column_blocks = 3;
-WARPFOLD_INLINE constexpr int store_blocks(row_layout layout) { return layout == row_layout::thin ? 5 : 4; }
+/// A light kernel does not spill with five. They hide the wait for a row's loose ends, which is 5 to 13% of the time.
+WARPFOLD_INLINE constexpr int store_blocks(row_layout layout, bool is_light) {
+  return layout == row_layout::thin || (layout == row_layout::any && is_light) ? smaller_of(5, most_blocks) : 4;
+}
 
 // The packets that a thread takes of a short row. More of them spread the cost of its ending: a bfloat16 variance
 // of rows of 768 takes 55 µs for 2^26 elements, against 70 with half as many.
@@ -84,15 +92,15 @@ inline constexpr int64 least_chunk_bytes = 32 << 10;
 
 /// The chunks of a norm's row that stay on chip: the largest cluster that every GPU allows.
 inline constexpr int64 most_in_cluster = 8;
-/// The chunks of such rows that are prefetched, for each multiprocessor.
-inline constexpr int chunks_ahead = 2;
 
 // The column loop has 32 threads side by side, or 16 if its last wave of blocks is then fuller. It has more if a thread
-// would otherwise get fewer elements of a row than `least_lines`.
+// would otherwise get fewer elements of a row than `least_lines`, or than `ample_lines` while the blocks still fill a
+// wave.
 inline constexpr int side_shift = 5;
 inline constexpr int least_side_shift = 4;
 inline constexpr int64 least_percent_of_waves = 75;
 inline constexpr int64 least_lines = 16;
+inline constexpr int64 ample_lines = 64;
 /// With fewer elements for a block, a thread for each row is quicker.
 inline constexpr int64 least_tile = 1024;
 
