@@ -184,10 +184,13 @@ class side_by_side {
         positions[row] = one.position;
       });
     }
-    for (int row = 0; row < elements.rows; ++row) {
-      state own = state_of(running, row);
-      own.merge(Fold{best[row], positions[row]}.close(elements.first, 1));
-      store(running, row, own);
+    const int rows = elements.rows / elements.weave;
+    for (int strand = 0; strand < elements.weave; ++strand) {
+      for (int row = strand * rows; row < (strand + 1) * rows; ++row) {
+        state own = state_of(running, row);
+        own.merge(Fold{best[row], positions[row]}.close(elements.first + strand, elements.weave));
+        store(running, row, own);
+      }
     }
   }
 };

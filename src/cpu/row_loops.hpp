@@ -28,7 +28,8 @@ struct row_fold_loops {
     grid values[max_arity];  ///< whose row steps are 1, or for one of two arguments 0
     const uint8* mask;       ///< with no gaps; may be null
     int rows;
-    int64 first;  ///< the first line's index
+    int weave;    ///< a line is this many of the call's, one after the other, and `rows` counts a row once for each
+    int64 first;  ///< the first line's index in the call
     int64 count;
     bool starts;  ///< whether the states hold nothing yet
   };

@@ -113,28 +113,41 @@ class row_reduction::job {
     });
   }
 
+  /// A few long rows would not fill a vector. So several lines go as one, and each row has as many states.
+  [[nodiscard]] int weave_for(int rows) const {
+    if (owner_.mask_ || length_ < tuning::woven_from_length) return 1;
+    const std::optional<grid> array = in_place(0, 0);
+    const bool needs_no_copy = owner_.values_.size() == 1 && array && array->line_step == rows;
+    return rows < (needs_no_copy ? tuning::woven_below_rows : tuning::copied_below_rows) ? tuning::woven_lines : 1;
+  }
+
   void fold_tile(tile& whole, int64 bytes_to_share) const {
+    const int weave = weave_for(whole.rows);
+    const int64 lines = length_ / weave;
     const int64 threads = team_size(bytes_to_share);
     const int64 stretches =
-        std::min(divide_up(length_, tuning::longest_stretch * threads) * threads, length_ / tuning::shortest_stretch);
-    if (stretches <= 1) {
-      fold_lines(whole, 0, length_);
+        std::min(divide_up(lines, tuning::longest_stretch * threads) * threads, length_ / tuning::shortest_stretch);
+    if (stretches <= 1 && weave == 1) {
+      fold_lines(whole, 0, length_, 1);
       return;
     }
     std::fill_n(whole.states, whole.rows, any_state{});
     std::fill_n(whole.kept, whole.rows, 0);
+    if (lines * weave < length_) fold_lines(whole, lines * weave, length_, 1);
     std::mutex merging;
-    const auto start_of = [&](int64 stretch) { return static_cast<int64>(int128{length_} * stretch / stretches); };
+    const auto start_of = [&](int64 stretch) {
+      return static_cast<int64>(int128{lines} * stretch / stretches) * weave;
+    };
     each_range(stretches, bytes_to_share, [&](int64 begin, int64 end) {
       const auto own = std::make_unique<tile>();
       own->first = whole.first;
       own->rows = whole.rows;
       for (int64 stretch = begin; stretch < end; ++stretch) {
-        fold_lines(*own, start_of(stretch), start_of(stretch + 1));
+        fold_lines(*own, start_of(stretch), start_of(stretch + 1), weave);
         const std::scoped_lock lock(merging);
-        for (int i = 0; i < whole.rows; ++i) {
-          owner_.along_.merge(whole.states[i], own->states[i]);
-          whole.kept[i] += own->kept[i];
+        for (int i = 0; i < whole.rows * weave; ++i) {
+          owner_.along_.merge(whole.states[i % whole.rows], own->states[i]);
+          whole.kept[i % whole.rows] += own->kept[i];
         }
       }
     });
@@ -152,35 +165,38 @@ class row_reduction::job {
     expression->store(from.lend(owner_.item_.axes, buffer, first, size).of(count), first);
   }
 
-  /// Side by side.
-  void fold_lines(tile& own, int64 begin, int64 end) const {
+  /// Side by side, `weave` lines at a time.
+  void fold_lines(tile& own, int64 begin, int64 end, int weave) const {
     row_views all = views().add(rows_.across.axes[0], own.rows).add(rows_.along).move_to(own.first);
     const int size = owner_.value_size_;
+    const int width = own.rows * weave;
     std::optional<grid> lying[max_arity];
     bool has_buffers = owner_.mask_.has_value();
     for (std::size_t i = 0; i < owner_.values_.size(); ++i) {
       const std::optional<grid> found = in_place(i, own.first);
-      if (found && (found->row_step == 1 || (found->row_step == 0 && owner_.values_.size() > 1))) lying[i] = found;
+      if (found && found->row_step == 1 && (weave == 1 || found->line_step == own.rows)) lying[i] = found;
+      if (found && found->row_step == 0 && weave == 1 && owner_.values_.size() > 1) lying[i] = found;
       has_buffers |= !lying[i];
     }
-    const int64 at_once = has_buffers ? buffer_bytes / size / own.rows : end - begin;
+    const int64 at_once = has_buffers ? int64{buffer_bytes / size / width} * weave : end - begin;
     for (int64 line = begin; line < end; line += at_once) {
-      row_fold_loops::lines some{{},   owner_.mask_ ? own.mask : nullptr, own.rows,
-                                 line, std::min(at_once, end - line),     line == begin};
+      const int64 count = std::min(at_once, end - line);
+      row_fold_loops::lines some{{},           owner_.mask_ ? own.mask : nullptr, width, weave, line, count / weave,
+                                 line == begin};
       for (std::size_t i = 0; i < owner_.values_.size(); ++i) {
         if (const std::optional<grid>& there = lying[i]) {
-          some.values[i] = *there;
-          some.values[i].first = static_cast<const char*>(there->first) + line * there->line_step * size;
+          some.values[i] = {static_cast<const char*>(there->first) + line * there->line_step * size,
+                            there->line_step * weave, there->row_step};
         } else {
-          fill(owner_.values_[i], all, own.values[i], size, line * own.rows, some.count * own.rows);
-          some.values[i] = {own.values[i], own.rows, 1};
+          fill(owner_.values_[i], all, own.values[i], size, line * own.rows, count * own.rows);
+          some.values[i] = {own.values[i], width, 1};
         }
       }
-      if (owner_.mask_) fill(*owner_.mask_, all, own.mask, 1, line * own.rows, some.count * own.rows);
+      if (owner_.mask_) fill(*owner_.mask_, all, own.mask, 1, line * own.rows, count * own.rows);
       owner_.fold_.fold(own.running, some);
     }
-    owner_.fold_.close(own.running, own.rows, own.states);
-    owner_.mask_ ? std::copy_n(own.running.kept, own.rows, own.kept) : std::fill_n(own.kept, own.rows, end - begin);
+    owner_.fold_.close(own.running, width, own.states);
+    owner_.mask_ ? std::copy_n(own.running.kept, width, own.kept) : std::fill_n(own.kept, width, (end - begin) / weave);
   }
 
   /// One after the other, for rows without a mask that a buffer holds.

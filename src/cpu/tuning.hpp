@@ -51,6 +51,12 @@ inline constexpr int64 short_masked_row_bytes = 512;
 // Rows side by side are cut into stretches, which threads share. Each starts its sums afresh.
 inline constexpr int64 longest_stretch = 4096;
 inline constexpr int64 shortest_stretch = 256;
+// A few long rows side by side take several lines as one, which is 15 times as quick for three. If that needs a copy,
+// it pays for fewer.
+inline constexpr int woven_lines = 16;
+inline constexpr int woven_below_rows = 32;
+inline constexpr int copied_below_rows = 8;
+inline constexpr int64 woven_from_length = 2048;
 /// The lines that go into their sums between a load and a store of those.
 inline constexpr int64 lines_together = 8;
 

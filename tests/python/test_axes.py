@@ -121,6 +121,20 @@ def test_the_first_of_equals_wins_wherever_a_row_starts(back_end, dtype):
             assert_same(back_end.back(wf.argmax(back_end.make(layout), 1)), x.argmax(1))
 
 
+@pytest.mark.parametrize("dtype", [np.int32, *FLOATS[1:]], ids=str)
+def test_a_few_long_columns(dtype):
+    random = np.random.default_rng(5)
+    for shape in (2048, 3), (2063, 7), (70001, 2), (9001, 31), (2050, 515):
+        whole = random.integers(-9, 10, shape) * (random.random(shape) < 0.01)
+        weights = random.integers(0, 3, shape[0])
+        for part in np.s_[:], np.s_[:, 1:], np.s_[::-1], np.s_[:, ::-1]:
+            x, exact = whole.astype(dtype)[part], whole[part]
+            assert_same(wf.argmax(x, 0), exact.argmax(0))
+            assert_same(wf.min(x, 0), exact.min(0).astype(dtype))
+            assert_same(wf.mean(x, 0, dtype=np.float64), exact.sum(0) / len(x))
+            assert_same(wf.dot(x.T, weights.astype(dtype), 1, dtype=np.float64), np.float64(weights @ exact))
+
+
 def test_a_hard_row_may_have_gaps_and_lie_across_the_memory(back_end):
     x = np.ones((40, 9, 256), np.float32)
     x[3, 2], x[-1, 6] = 1e30, -1e30
