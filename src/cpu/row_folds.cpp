@@ -29,6 +29,20 @@ inline constexpr bool adds_up = false;
 template <class Fold>
 inline constexpr bool adds_up<Fold, decltype(void(Fold::headed))> = true;
 
+void count_kept(states& running, const lines elements) {
+  for (int64 line = 0; line < elements.count; ++line) {
+    const uint8* const mask = elements.mask + line * elements.rows;
+#pragma omp simd
+    for (int row = 0; row < elements.rows; ++row) running.kept[row] += mask[row] != 0 ? 1 : 0;
+  }
+}
+
+/// Zero where the mask is.
+lanes masked(const lanes& values, const uint8* mask) {
+  const auto flags = hn::PromoteTo(hn::Rebind<int32, doubles>{}, hn::LoadU(hn::Rebind<uint8, doubles>{}, mask));
+  return {hn::IfThenZeroElse(hn::Eq(hn::PromoteTo(doubles{}, flags), hn::Zero(doubles{})), values.raw)};
+}
+
 /// No row has a centre. One whose variance cancels is not proved, and gets a centre when it is reduced by itself.
 template <class Fold, class T, int... Argument>
 class side_by_side {
@@ -39,10 +53,11 @@ class side_by_side {
       for (int i = 0; i < words; ++i) std::memset(running.words[i], 0, elements.rows * sizeof(word));
       if (elements.mask != nullptr) std::memset(running.kept, 0, elements.rows * sizeof(int64));
     }
+    if (elements.mask != nullptr) count_kept(running, elements);
     if constexpr (Fold::ordered) {
       locate(running, elements);
     } else if constexpr (adds_up<Fold> && is_float<T>) {
-      accumulate(running, elements, elements.mask == nullptr ? add_vectors(running, elements) : 0);
+      accumulate(running, elements, add_vectors(running, elements));
     } else {
       accumulate(running, elements, 0);
     }
@@ -79,6 +94,8 @@ class side_by_side {
 
   /// Returns how many rows it has taken.
   static int add_vectors(states& running, const lines& elements) {
+    if (elements.mask != nullptr)
+      return ((elements.values[Argument].row_step == 1) && ...) ? add_vectors<-1, true>(running, elements) : 0;
     if constexpr (sizeof...(Argument) == 2) {
       if (elements.values[0].row_step == 0 && elements.values[1].row_step == 0) return 0;
       if (elements.values[0].row_step == 0) return add_vectors<0>(running, elements);
@@ -88,22 +105,22 @@ class side_by_side {
   }
 
   /// `Shared` is the argument that is the same for every row.
-  template <int Shared>
+  template <int Shared, bool Masked = false>
   static int add_vectors(states& running, const lines elements) {
     constexpr int wide = larger_of(1, 8 / words);  // as many as the registers hold
     int row = 0;
     for (int64 line = 0; line < elements.count; line += tuning::lines_together) {
       const int64 end = smaller_of(elements.count, line + tuning::lines_together);
       for (row = 0; row + wide * lane_count <= elements.rows; row += wide * lane_count)
-        add_lines<Shared, wide>(running, elements, row, line, end);
+        add_lines<Shared, Masked, wide>(running, elements, row, line, end);
       for (; row + lane_count <= elements.rows; row += lane_count)
-        add_lines<Shared, 1>(running, elements, row, line, end);
+        add_lines<Shared, Masked, 1>(running, elements, row, line, end);
     }
     return row;
   }
 
   /// A few lines go into some vectors of states while those are in registers. The next few are prefetched.
-  template <int Shared, int Vectors>
+  template <int Shared, bool Masked, int Vectors>
   static void add_lines(states& running, const lines& elements, int row, int64 line, int64 end) {
     using sum = choose<Fold::headed, exact::headed_interval<lanes>, exact::interval<lanes>>;
     ops::several<sum, words * sizeof(lanes) / sizeof(sum)> own[Vectors];
@@ -120,9 +137,13 @@ class side_by_side {
                            : __builtin_prefetch(address(elements, Argument, line + tuning::lines_together) + row)),
        ...);
       unrolled<Vectors>([&](auto vector) HWY_ATTR {
-        Fold::add_terms(own[vector], lanes{},
-                        Argument == Shared ? broadcast(double{*from[Argument]})
-                                           : load(from[Argument] + row + vector * lane_count)...);
+        const int first = row + vector * lane_count;
+        const auto kept = [&](const lanes& values) HWY_ATTR {
+          return Masked ? masked(values, elements.mask + line * elements.rows + first) : values;
+        };
+        Fold::add_terms(
+            own[vector], lanes{},
+            kept(Argument == Shared ? broadcast(double{*from[Argument]}) : load(from[Argument] + first))...);
       });
     }
     each_word([](const auto& held, double* place) HWY_ATTR { hn::StoreU(held, doubles{}, place); });
@@ -136,7 +157,7 @@ class side_by_side {
 
   /// Calls `step(row, kept, values...)` along a line.
   template <class Step>
-  static void each_row(states& running, const lines& elements, int64 line, int first_row, const Step& step) {
+  static void each_row(const lines& elements, int64 line, int first_row, const Step& step) {
     const int rows = elements.rows;
     const bits_view<T> values[] = {{address(elements, Argument, line)}...};
     const int64 steps[] = {sizeof...(Argument) == 1 ? 1 : elements.values[Argument].row_step...};
@@ -147,15 +168,12 @@ class side_by_side {
     }
     const uint8* const mask = elements.mask + line * rows;
 #pragma GCC ivdep
-    for (int row = 0; row < rows; ++row) {
-      step(row, mask[row] != 0, values[Argument][row * steps[Argument]]...);
-      running.kept[row] += mask[row] != 0 ? 1 : 0;
-    }
+    for (int row = first_row; row < rows; ++row) step(row, mask[row] != 0, values[Argument][row * steps[Argument]]...);
   }
 
   static void accumulate(states& running, const lines& elements, int first_row) {
     for (int64 line = 0; line < elements.count && first_row < elements.rows; ++line) {
-      each_row(running, elements, line, first_row, [&](int row, bool kept, auto... values) HWY_ATTR {
+      each_row(elements, line, first_row, [&](int row, bool kept, auto... values) HWY_ATTR {
         Fold one;
         state own = state_of(running, row);
         if constexpr (adds_up<Fold>) one.sums = own;
@@ -177,7 +195,7 @@ class side_by_side {
     std::fill_n(best, elements.rows, Fold{}.best);
     std::fill_n(positions, elements.rows, Fold{}.position);
     for (auto line = static_cast<int>(elements.count) - 1; line >= 0; --line) {
-      each_row(running, elements, line, 0, [&](int row, bool kept, T x) HWY_ATTR {
+      each_row(elements, line, 0, [&](int row, bool kept, T x) HWY_ATTR {
         Fold one{best[row], positions[row]};
         one.step(line, kept, x);
         best[row] = one.best;

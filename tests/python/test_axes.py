@@ -133,6 +133,11 @@ def test_a_few_long_columns(dtype):
             assert_same(wf.min(x, 0), exact.min(0).astype(dtype))
             assert_same(wf.mean(x, 0, dtype=np.float64), exact.sum(0) / len(x))
             assert_same(wf.dot(x.T, weights.astype(dtype), 1, dtype=np.float64), np.float64(weights @ exact))
+            kept = random.random(x.shape) < 0.9
+            spoilt = x if dtype == np.int32 else np.where(kept, x, np.array(np.nan, dtype))
+            assert_same(wf.mean(spoilt, 0, where=kept, dtype=np.float64), (exact * kept).sum(0) / kept.sum(0))
+            assert_same(wf.dot(spoilt, x, 0, where=kept, dtype=np.float64), np.float64((exact**2 * kept).sum(0)))
+            assert_same(wf.argmin(spoilt, 0, where=kept), np.where(kept, exact, 10).argmin(0))
 
 
 def test_a_hard_row_may_have_gaps_and_lie_across_the_memory(back_end):
