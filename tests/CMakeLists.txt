@@ -25,8 +25,8 @@ target_link_libraries(shared_tests PRIVATE test_support)
 # Plain g++: the CPU back end, and kernels from NVRTC.
 add_test_program(gxx $<TARGET_OBJECTS:shared_tests> support/calls.cpp support/function_calls.cpp
                  api/axes_test.cpp api/expression_test.cpp api/fusion_test.cpp api/interface_test.cpp
-                 api/options_test.cpp api/spelling_test.cpp cpu/environment_test.cpp dispatch/c_test.cpp
-                 exact/accumulator_test.cpp exact/enclosure_test.cpp exact/half_test.cpp)
+                 api/options_test.cpp api/spelling_test.cpp cpu/environment_test.cpp cpu/row_targets_test.cpp
+                 dispatch/c_test.cpp exact/accumulator_test.cpp exact/enclosure_test.cpp exact/half_test.cpp)
 target_link_libraries(test_gxx PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 
 add_test(NAME examples.tour COMMAND tour)

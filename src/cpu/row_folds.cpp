@@ -203,8 +203,8 @@ class side_by_side {
       });
     }
     const int rows = elements.rows / elements.weave;
-    for (int strand = 0; strand < elements.weave; ++strand) {
-      for (int row = strand * rows; row < (strand + 1) * rows; ++row) {
+    for (int strand = 0, row = 0; strand < elements.weave; ++strand) {
+      for (const int end = row + rows; row < end; ++row) {
         state own = state_of(running, row);
         own.merge(Fold{best[row], positions[row]}.close(elements.first + strand, elements.weave));
         store(running, row, own);
