@@ -115,9 +115,11 @@ class row_reduction::job {
 
   /// A few long rows would not fill a vector. So several lines go as one, and each row has as many states.
   [[nodiscard]] int weave_for(int rows) const {
+    static_assert(std::max(tuning::woven_below_rows, tuning::copied_below_rows) * tuning::woven_lines <= most_rows);
+    static_assert(tuning::woven_from_length >= tuning::shortest_stretch);
     if (length_ < tuning::woven_from_length) return 1;
     const std::optional<grid> array = in_place(0, 0);
-    const bool needs_no_copy = owner_.values_.size() == 1 && array && array->line_step == rows;
+    const bool needs_no_copy = owner_.values_.size() == 1 && array && array->row_step == 1 && array->line_step == rows;
     return rows < (needs_no_copy ? tuning::woven_below_rows : tuning::copied_below_rows) ? tuning::woven_lines : 1;
   }
 

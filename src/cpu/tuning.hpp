@@ -51,8 +51,8 @@ inline constexpr int64 short_masked_row_bytes = 512;
 // Rows side by side are cut into stretches, which threads share. Each starts its sums afresh.
 inline constexpr int64 longest_stretch = 4096;
 inline constexpr int64 shortest_stretch = 256;
-// A few long rows side by side take several lines as one, which is 15 times as quick for three. If that needs a copy,
-// it pays for fewer.
+// A few long rows side by side take several lines as one, to fill their vectors. If that needs a copy, it pays
+// for fewer.
 inline constexpr int woven_lines = 16;
 inline constexpr int woven_below_rows = 32;
 inline constexpr int copied_below_rows = 8;
