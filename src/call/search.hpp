@@ -15,10 +15,16 @@ void with_type(const dtype* type, const Use& use, type_list<Types...> /*types*/)
   ((std::string_view(type->name) == dtype_of<Types>.name ? use(Types{}) : void()), ...);
 }
 
+/// Calls `use(Operation{})` for the operation of this name, if there is one.
+template <class Use, class... Operations>
+void with_name(std::string_view name, const Use& use, type_list<Operations...> /*operations*/) {
+  ((name == Operations::name ? use(Operations{}) : void()), ...);
+}
+
 /// Calls `use(Operation{}, T{})` for the operation of this name, if it accepts the type. Throws unless that returns
 /// true.
 template <class Use, class... Operations>
-void with_operation(type_list<Operations...> /*operations*/, std::string_view name, const dtype* type, const Use& use) {
+void with_operation(type_list<Operations...> operations, std::string_view name, const dtype* type, const Use& use) {
   bool found = false;
   const auto visit = [&](auto operation) {
     using named = decltype(operation);
@@ -27,7 +33,7 @@ void with_operation(type_list<Operations...> /*operations*/, std::string_view na
     };
     with_type(type, with_value, dtypes{});
   };
-  ((name == Operations::name ? visit(Operations{}) : void()), ...);
+  with_name(name, visit, operations);
   if (!found)
     throw std::invalid_argument("warpfold: there is no operation " + std::string(name) + " for " + type->name);
 }

@@ -65,18 +65,15 @@ function_loop search_products(bool subtracts, bool product_first, const call::dt
   return found;
 }
 
-template <class T, class... Functions>
-function_loop narrow_map_among(std::string_view name, type_list<Functions...> /*functions*/) {
-  function_loop found = nullptr;
-  ((found =
-        name == Functions::name ? map_for<ops::on_low_bits<Functions>, T>(indices_below<Functions::arity>{}) : found),
-   ...);
-  return found;
-}
-
 function_loop search_narrow(std::string_view name, const call::dtype* carrier) {
-  using wrapping = type_list<ops::add, ops::subtract, ops::multiply, ops::fma, ops::negate>;
-  return carrier->size == 1 ? narrow_map_among<uint8>(name, wrapping{}) : narrow_map_among<uint16>(name, wrapping{});
+  function_loop found = nullptr;
+  const auto with_function = [&](auto function) {
+    using wrapping = ops::on_low_bits<decltype(function)>;
+    constexpr indices_below<decltype(function)::arity> arguments{};
+    found = carrier->size == 1 ? map_for<wrapping, uint8>(arguments) : map_for<wrapping, uint16>(arguments);
+  };
+  call::with_name(name, with_function, type_list<ops::add, ops::subtract, ops::multiply, ops::fma, ops::negate>{});
+  return found;
 }
 
 using floats = simd<float>::tag;
@@ -132,14 +129,14 @@ function_loop map_halves_for(indices<Argument...> /*arguments*/) {
 }
 
 function_loop search_half_functions(std::string_view name, const call::dtype* type) {
+  using cheap = type_list<ops::add, ops::subtract, ops::multiply, ops::divide, ops::negate, ops::abs, ops::sqrt,
+                          ops::minimum, ops::maximum, ops::relu, ops::leaky_relu>;
   function_loop found = nullptr;
-  const auto among = [&](auto half, auto... each) {
-    ((found = name == each.name ? map_halves_for<decltype(each), decltype(half)>(indices_below<each.arity>{}) : found),
-     ...);
-  };
   const auto with_half = [&](auto half) {
-    among(half, ops::add{}, ops::subtract{}, ops::multiply{}, ops::divide{}, ops::negate{}, ops::abs{}, ops::sqrt{},
-          ops::minimum{}, ops::maximum{}, ops::relu{}, ops::leaky_relu{});
+    const auto with_function = [&](auto function) {
+      found = map_halves_for<decltype(function), decltype(half)>(indices_below<decltype(function)::arity>{});
+    };
+    call::with_name(name, with_function, cheap{});
   };
   with_type(type, with_half, type_list<float16, bfloat16>{});
   return found;

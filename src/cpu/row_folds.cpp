@@ -76,13 +76,12 @@ class side_by_side {
   using word = choose<adds_up<Fold> && is_float<T>, double, unsigned_of_size<smaller_of<int>(sizeof(state), 8)>>;
   typedef word __attribute__((may_alias)) stored_word;  // NOLINT(modernize-use-using)
   static constexpr int words = sizeof(state) / sizeof(word);
-  template <class Word>
   struct unpacked {
-    Word each[words];
+    word each[words];
   };
 
   static state state_of(const states& running, int row) {
-    unpacked<word> made;
+    unpacked made;
 #pragma GCC unroll 9
     for (int i = 0; i < words; ++i) made.each[i] = reinterpret_cast<const stored_word*>(running.words[i])[row];
     return copy_bits<state>(made);
@@ -150,7 +149,7 @@ class side_by_side {
   }
 
   static void store(states& running, int row, const state& own) {
-    const auto made = copy_bits<unpacked<word>>(own);
+    const auto made = copy_bits<unpacked>(own);
 #pragma GCC unroll 9
     for (int i = 0; i < words; ++i) reinterpret_cast<stored_word*>(running.words[i])[row] = made.each[i];
   }
