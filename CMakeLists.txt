@@ -38,6 +38,7 @@ add_library(warpfold STATIC
   src/cpu/folds.cpp
   src/cpu/functions.cpp
   src/cpu/program.cpp
+  src/cpu/program_tally.cpp
   src/cpu/reduction.cpp
   src/cpu/row_folds.cpp
   src/cpu/row_norm.cpp
@@ -45,6 +46,8 @@ add_library(warpfold STATIC
   src/cpu/row_program.cpp
   src/cpu/row_reduction.cpp
   src/cpu/threads.cpp
+  src/dispatch/c_accumulator.cpp
+  src/dispatch/c_arguments.cpp
   src/dispatch/c_interface.cpp
   src/dispatch/conversion.cpp
   src/dispatch/formula.cpp
@@ -52,7 +55,14 @@ add_library(warpfold STATIC
   src/dispatch/invocation_with_axes.cpp
   src/dispatch/layout.cpp
   src/dispatch/operation.cpp
-  src/dispatch/recipe.cpp)
+  src/dispatch/recipe.cpp
+  src/tally/accumulator.cpp
+  src/tally/across.cpp
+  src/tally/bytes.cpp
+  src/tally/cells.cpp
+  src/tally/ending.cpp
+  src/tally/message.cpp
+  src/tally/words.cpp)
 add_library(warpfold::warpfold ALIAS warpfold)
 target_include_directories(warpfold PUBLIC include PRIVATE src)
 target_compile_features(warpfold PUBLIC cxx_std_17)
@@ -90,6 +100,7 @@ if(WARPFOLD_HAS_CUDA)
     src/gpu/row_launch.cpp
     src/gpu/runtime.cpp
     src/gpu/scratch_pool.cpp
+    src/gpu/tallies.cpp
     src/gpu/temporary.cpp
     src/gpu/waiter.cpp
     device_headers.cpp)

@@ -24,7 +24,8 @@ JOBS := $(shell nproc)
 export FILTER
 
 LIBRARY_PACKAGES := g++ cmake ninja-build git ca-certificates libhwy-dev
-TEST_PACKAGES := $(LIBRARY_PACKAGES) python3 libgtest-dev libmpfr-dev
+MPI_PACKAGES := libopenmpi-dev openmpi-bin
+TEST_PACKAGES := $(LIBRARY_PACKAGES) $(MPI_PACKAGES) python3 libgtest-dev libmpfr-dev
 WHEEL_PACKAGES := $(LIBRARY_PACKAGES) python3-venv python3-dev pkg-config
 BENCH_PACKAGES := $(TEST_PACKAGES) $(WHEEL_PACKAGES) libopenblas-dev nlohmann-json3-dev
 INSTALL := tools/install_packages.sh
@@ -69,6 +70,7 @@ installed-wheel: wheel $(PYTHON)/installed
 	$(PYTHON)/bin/pip install --quiet --force-reinstall --no-deps build/dist/*.whl
 
 test-python: installed-wheel
+	@$(INSTALL) $(MPI_PACKAGES)
 	WARPFOLD_CACHE_DIR=build/python-kernels $(PYTHON)/bin/pytest
 
 sanitize: test-programs
@@ -82,11 +84,12 @@ bench: bench-native bench-python
 bench-native: $(CCCL)
 	@$(INSTALL) $(BENCH_PACKAGES)
 	$(call configure,$(RELEASE),-DWARPFOLD_BENCH=ON -DWARPFOLD_CCCL='$(CURDIR)/$(CCCL)/nvidia/cu13/include/cccl')
-	cmake --build $(RELEASE) --parallel $(JOBS) --target bench bench_first_call
+	cmake --build $(RELEASE) --parallel $(JOBS) --target bench bench_first_call bench_ranks
 	cmake --build $(RELEASE) --target bench_compile
 	@export WARPFOLD_CACHE_DIR=build/first-call && rm -rf build/first-call && \
 	  echo 'First calls, compiled:' && $(RELEASE)/bin/bench_first_call && \
 	  echo 'First calls, from the disk cache:' && $(RELEASE)/bin/bench_first_call
+	$(UNPINNED) tools/local_mpirun.sh 2 $(RELEASE)/bin/bench_ranks "$$FILTER" build/bench-ranks.json
 	$(UNPINNED) $(RELEASE)/bin/bench "$$FILTER" build/bench.json
 
 bench-python: installed-wheel

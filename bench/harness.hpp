@@ -73,5 +73,6 @@ void run_cpu(session& session);
 void run_cpu_fused(session& session);
 void run_gpu(session& session);
 void run_gpu_fused(session& session);
+void run_gpu_accumulators(session& session);
 
 }  // namespace bench

@@ -11,15 +11,16 @@ int main(int argc, char** argv) try {
 #ifdef WARPFOLD_BENCH_GPU
     bench::run_gpu(session);
     bench::run_gpu_fused(session);
+    bench::run_gpu_accumulators(session);
 #endif
   } else {
     session.note("GPU", "none, so its jobs are skipped");
   }
   bench::run_cpu(session);
   bench::run_cpu_fused(session);
-  if (session.empty()) {
-    throw std::invalid_argument("no job matches '" + filter + "'; names look like dot/float32/queued/normal/4096");
-  }
+  // A job of another benchmark may match.
+  if (session.empty())
+    std::printf("No job here matches '%s'. Names look like dot/float32/queued/normal/4096.\n", filter.c_str());
   session.print_summary();
   if (argc > 2) session.write_json(argv[2]);
 } catch (const std::exception& error) {

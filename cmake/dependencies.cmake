@@ -29,6 +29,14 @@ if(NOT WARPFOLD_HAS_CUDA)
   message(STATUS "warpfold: building the CPU back end alone (the GPU back end needs CUDA 12.8 or later)")
 endif()
 
+# Only the programs beside the library use these, and do without what is missing.
+if(WARPFOLD_EXAMPLES OR WARPFOLD_TESTS OR WARPFOLD_BENCH)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+  find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+  find_library(NCCL_LIBRARY nccl HINTS ${CUDAToolkit_LIBRARY_DIR})
+endif()
+
 # The library itself has no .cu file. Only the programs beside it need nvcc.
 if(WARPFOLD_HAS_CUDA AND (WARPFOLD_EXAMPLES OR WARPFOLD_TESTS OR WARPFOLD_BENCH))
   if(NOT CMAKE_CUDA_COMPILER)

@@ -12,3 +12,8 @@ set_target_properties(first_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 
 add_executable(conjugate_gradients conjugate_gradients.cpp)
 target_link_libraries(conjugate_gradients PRIVATE warpfold)
+
+if(MPI_FOUND)
+  add_executable(conjugate_gradients_mpi conjugate_gradients_mpi.cpp)
+  target_link_libraries(conjugate_gradients_mpi PRIVATE warpfold MPI::MPI_CXX)
+endif()

@@ -10,8 +10,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -c "import importlib.util as u; pri
 cmake_path(REPLACE_FILENAME tvm_ffi include OUTPUT_VARIABLE dlpack_headers)
 
 nanobind_add_module(_core NOMINSIZE NB_DOMAIN warpfold NB_SUPPRESS_WARNINGS
-                    core/call.cpp core/cupy.cpp core/jax.cpp core/kinds.cpp core/module.cpp core/numpy.cpp
-                    core/torch.cpp)
+                    core/accumulator.cpp core/call.cpp core/cupy.cpp core/jax.cpp core/kinds.cpp core/module.cpp
+                    core/numpy.cpp core/torch.cpp)
 target_compile_options(nanobind-static PRIVATE -Wno-shadow)
 target_include_directories(_core PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(_core SYSTEM PRIVATE ${dlpack_headers})

@@ -6,9 +6,12 @@ add_library(test_support INTERFACE)
 target_include_directories(test_support INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test_support INTERFACE warpfold warpfold_oracle GTest::gtest_main)
 
+add_library(test_data STATIC support/test_data.cpp)
+target_link_libraries(test_data PRIVATE test_support)
+
 function(add_test_program name)
   add_executable(test_${name} ${ARGN})
-  target_link_libraries(test_${name} PRIVATE test_support)
+  target_link_libraries(test_${name} PRIVATE test_data test_support)
   set(options TEST_PREFIX ${name}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
               PROPERTIES TIMEOUT 600 ENVIRONMENT WARPFOLD_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels)
   # These watch the whole GPU's free memory or multiprocessors.
@@ -24,9 +27,10 @@ target_link_libraries(shared_tests PRIVATE test_support)
 
 # Plain g++: the CPU back end, and kernels from NVRTC.
 add_test_program(gxx $<TARGET_OBJECTS:shared_tests> support/calls.cpp support/function_calls.cpp
-                 api/axes_test.cpp api/expression_test.cpp api/fusion_test.cpp api/interface_test.cpp
-                 api/options_test.cpp api/spelling_test.cpp cpu/environment_test.cpp cpu/row_targets_test.cpp
-                 dispatch/c_test.cpp exact/accumulator_test.cpp exact/enclosure_test.cpp exact/half_test.cpp)
+                 api/accumulator_test.cpp api/axes_test.cpp api/expression_test.cpp api/fusion_test.cpp
+                 api/interface_test.cpp api/options_test.cpp api/spelling_test.cpp api/state_test.cpp
+                 cpu/environment_test.cpp cpu/row_targets_test.cpp dispatch/c_test.cpp exact/accumulator_test.cpp
+                 exact/enclosure_test.cpp exact/half_test.cpp)
 target_link_libraries(test_gxx PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 
 add_test(NAME examples.tour COMMAND tour)
@@ -42,6 +46,8 @@ set_tests_properties(examples.tour PROPERTIES PASS_REGULAR_EXPRESSION "= 70\n.*=
 set_tests_properties(examples.first PROPERTIES PASS_REGULAR_EXPRESSION "^(1\n)+$")
 set_tests_properties(examples.first_c PROPERTIES PASS_REGULAR_EXPRESSION "^1 3\nwarpfold::min: x is empty")
 
+add_subdirectory(ranks)
+
 if(NOT WARPFOLD_HAS_CUDA)
   return()
 endif()
@@ -49,10 +55,10 @@ endif()
 target_link_libraries(test_support INTERFACE CUDA::cudart_static)
 target_sources(shared_tests PRIVATE gpu/shape_test.cpp)
 target_sources(test_gxx PRIVATE dispatch/kernels_test.cpp gpu/kernel_cache_test.cpp gpu/rows_test.cpp
-                                gpu/streams_test.cpp)
+                                gpu/streams_test.cpp gpu/tallies_test.cpp)
 
 add_test_program(nvcc $<TARGET_OBJECTS:shared_tests> support/calls.cu support/function_calls.cu api/expression_test.cu
-                 api/axes_test.cu api/spelling_test.cu gpu/kernels_test.cu gpu/streams_test.cu)
+                 api/accumulator_test.cu api/axes_test.cu api/spelling_test.cu gpu/kernels_test.cu gpu/streams_test.cu)
 set_source_files_properties(api/expression_test.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
 
 # The least helpful caller: fast maths on both sides, and the oldest architecture's PTX.

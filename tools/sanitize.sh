@@ -13,7 +13,7 @@ slice='kernels.*:problems.*:graphs.a_replay*:graphs.parallel*:streams.a_result*'
 slice+=':*.subtract_may*/gpu_queued:*.an_integer*/gpu_*:*.min_and_max/gpu_waiting:*.lengths_around*/gpu_queued'
 slice+=':wide_ties.*/gpu_queued*:near_ties.*/gpu_queued_int*:family.every_stride/gpu_queued_*16:spelling.*/gpu*'
 slice+=':expressions.a_*/gpu*:expressions.sev*/gpu*:queued_fusion.a_solvers*:queued_fusion.rows*:conditions.*/gpu_queued'
-slice+=':all/axes.*/gpu_queued'
+slice+=':all/axes.*/gpu_queued:all/accumulators.any_split*/gpu_queued:all/accumulators.each_cell*/gpu_queued'
 
 check() {
   echo "== $tool $1"

@@ -26,6 +26,9 @@ OPERATIONS = {
     "distance": {"warpfold": "distance(a, b)", "numpy": "np.linalg.norm(a - b)", "numkong": "numkong.euclidean(a, b)"},
 }
 EXACT_SUM = {"warpfold": "wf.sum(a)", "fsum": "math.fsum(floats)", "xsum": "xsum_of(a)"}
+# An accumulator keeps the squares too, which xsum does not.
+ACCUMULATE = {"warpfold": "total.add(a)", "warpfold_sum": "wf.sum(a)", "xsum": "xsum.xsum_add(large, doubles)"}
+ACCUMULATE_DOT = {"warpfold": "total.add_dot(a, b)", "warpfold_dot": "wf.dot(a, b)"}
 ON_MATRICES = {
     "sum_of_transpose": {"warpfold": "wf.sum(m.T)", "numpy": "m.T.sum()"},
     "sum_of_slice": {"warpfold": "wf.sum(m[:, 1:])", "numpy": "m[:, 1:].sum()"},
@@ -63,10 +66,10 @@ def names(dtype: str, size: int, with_list: bool = False) -> dict[str, Any]:
     a, b = ((random.standard_normal(size) * 30).astype(dtype) for _ in range(2))
     arrays = {"a": a, "b": b, "s": torch.from_numpy(a), "t": torch.from_numpy(b)}
     matrices = {"m": a[: size // 1000 * 1000].reshape(-1, 1000), "points": a[: size // 3 * 3].reshape(-1, 3)}
-    functions = {"wf": wf, "np": np, "math": math, "numkong": numkong, "torch": torch}
-    return (
-        arrays | matrices | functions | {"distance": distance, "xsum_of": xsum_of, "floats": with_list and a.tolist()}
-    )
+    functions = {"wf": wf, "np": np, "math": math, "numkong": numkong, "torch": torch, "xsum": xsum}
+    totals = {"total": wf.Accumulator(dtype), "large": xsum.xsum_large_accumulator(), "doubles": np.asarray(a, float)}
+    others = {"distance": distance, "xsum_of": xsum_of, "floats": with_list and a.tolist()}
+    return arrays | matrices | functions | totals | others
 
 
 def jobs() -> Iterator[Job]:
@@ -80,6 +83,8 @@ def jobs() -> Iterator[Job]:
     yield from each(OPERATIONS, "float32", "numpy", SIZES)
     yield from each(OPERATIONS, "float64", "numpy", SIZES)
     yield from each({"exact_sum": EXACT_SUM}, "float64", "numpy", SIZES[:-1])
+    for dtype in ("float32", "float64"):
+        yield from each({"accumulate": ACCUMULATE, "accumulate_dot": ACCUMULATE_DOT}, dtype, "numpy", SIZES[1:])
     yield from each(ON_MATRICES, "float32", "numpy", SIZES[3:5])
     yield from each(ON_BYTES, "int8", "numpy", SIZES[3:5])
     yield from each(ON_TENSORS, "float32", "torch_cpu", (16, 10**6))

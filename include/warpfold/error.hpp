@@ -11,6 +11,12 @@ class cuda_error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A call over several ranks failed on another of them, which throws the reason.
+class rank_error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 namespace gpu {
 /// Throws cuda_error unless `code` is cudaSuccess.
 void check(int code, const char* call);

@@ -176,6 +176,12 @@ WARPFOLD_DEVICE uint64 add_relaxed(uint64* address, uint64 value) {
   return old;
 }
 
+WARPFOLD_DEVICE uint64 mask_relaxed(uint64* address, uint64 kept) {
+  uint64 old;
+  asm volatile("atom.relaxed.gpu.global.and.b64 %0, [%1], %2;" : "=l"(old) : "l"(address), "l"(kept) : "memory");
+  return old;
+}
+
 WARPFOLD_DEVICE uint64 exchange_relaxed(uint64* address, uint64 value) {
   uint64 old;
   asm volatile("atom.relaxed.gpu.global.exch.b64 %0, [%1], %2;" : "=l"(old) : "l"(address), "l"(value) : "memory");

@@ -104,6 +104,48 @@ wf_status wf_run_after_along(wf_stream stream, const char* operation, const wf_o
 wf_status wf_enqueue_along(wf_stream stream, const char* operation, const wf_operand* inputs, int count, wf_operand out,
                            wf_along along, const wf_options* options);
 
+/* Exact sums over chunks, of host and device memory alike. With a shape, there is a cell for each place in it.
+ * Whatever reads or replaces what one holds first waits for the GPUs that have added to it. */
+typedef struct wf_accumulator wf_accumulator;
+
+/* For a float type, WF_INT32 or WF_INT64. It takes data of that type or a narrower one. */
+wf_status wf_accumulator_create(wf_type type, int rank, const int64_t* shape, wf_accumulator** made);
+void wf_accumulator_destroy(wf_accumulator* total);
+
+/* Adds the values of one input, or the products of two, and waits. `where` and `along` may be null: an accumulator
+ * with a shape then adds along the last axis, and any other along all. */
+wf_status wf_accumulator_add(wf_accumulator* total, const wf_operand* inputs, int count, const wf_operand* where,
+                             const wf_along* along);
+/* Queues the same on a stream. */
+wf_status wf_accumulator_enqueue(wf_stream stream, wf_accumulator* total, const wf_operand* inputs, int count,
+                                 const wf_operand* where, const wf_along* along);
+wf_status wf_accumulator_merge(wf_accumulator* total, const wf_accumulator* other);
+wf_status wf_accumulator_clear(wf_accumulator* total);
+
+typedef struct wf_accumulator_facts {
+  wf_type type;
+  int32_t rank;
+  int64_t shape[WF_MAX_RANK];
+  /* The sizes that the functions below expect. Their memory is the host's. */
+  int64_t cells;
+  int64_t words;
+  int64_t bytes;
+} wf_accumulator_facts;
+
+wf_status wf_accumulator_describe(const wf_accumulator* total, wf_accumulator_facts* facts);
+
+/* Each cell's "count" or "sum"; or unless it holds products, its "mean", "var", "std" or "norm". */
+wf_status wf_accumulator_read(const wf_accumulator* total, const char* statistic, int64_t ddof, wf_type type, void* out,
+                              int64_t cells);
+
+/* The element-wise sum of up to 2^20 accumulators' states is that of their merger. */
+wf_status wf_accumulator_get_state(const wf_accumulator* total, int64_t* out, int64_t words);
+wf_status wf_accumulator_set_state(wf_accumulator* total, const int64_t* state, int64_t words);
+
+/* With its format version, type and shape. */
+wf_status wf_accumulator_serialise(const wf_accumulator* total, void* out, int64_t bytes);
+wf_status wf_accumulator_deserialise(const void* data, int64_t bytes, wf_accumulator** made);
+
 /* Why this thread's last call that failed did so. It lasts until the next that fails. */
 const char* wf_message(void);
 

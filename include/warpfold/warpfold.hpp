@@ -11,6 +11,7 @@
 //   wf::mean(wf::matrix(p, rows, columns), means, wf::axis(1));
 #pragma once
 
+#include "warpfold/accumulator.hpp"
 #include "warpfold/call/function.hpp"
 #include "warpfold/call/matrix.hpp"
 #include "warpfold/call/norm.hpp"

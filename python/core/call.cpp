@@ -1,6 +1,8 @@
 // From Python objects to an invocation, and from its results back.
 #include "call.hpp"
 
+#include <algorithm>
+
 #include "dispatch/conversion.hpp"
 #include "gil.hpp"
 #include "gpu/gpu.hpp"
@@ -36,7 +38,18 @@ nb::object python_number(element type, uint64 bits) {
 
 python_call::python_call(const dispatch::formula& what, PyObject* const* operands, bool wants_numbers)
     : what_(what), operands_(operands), wants_numbers_(wants_numbers) {
-  for (int index = 0; index < what.arguments() && !interceptor_; ++index) read(index);
+  // Other ranks wait for the call, so a Shard's interceptor must see it first, even if another operand is refused.
+  const auto finds_shard = [&] {
+    const auto* found = std::find_if(operands, operands + what.arguments(), is_shard);
+    if (found != operands + what.arguments()) interceptor_ = kind_of(nb::handle(*found).type()).interceptor;
+    return found != operands + what.arguments();
+  };
+  try {
+    for (int index = 0; index < what.arguments() && !interceptor_; ++index) read(index);
+  } catch (const std::exception&) {
+    if (!finds_shard()) throw;
+  }
+  if (interceptor_) finds_shard();
 }
 
 void python_call::read(int index) {
@@ -99,6 +112,46 @@ nb::object python_call::prepare_result(dispatch::invocation& made, int item) con
   return std::move(fresh.array);
 }
 
+std::optional<stream> python_call::stream_for(const dispatch::invocation& made) const {
+  return made.where().on_gpu() ? std::optional(arrays_->current_stream(made.where().device)) : std::nullopt;
+}
+
+void python_call::add_to(call::any_accumulator& total, const dispatch::row_settings& along) const {
+  dispatch::invocation made(what_, arguments_.at, false, &along);
+  const std::optional<stream> on = stream_for(made);
+  const without_gil released;
+  made.add_to(total, on, arrays_->hides_its_stream);
+}
+
+void python_call::share_through(nb::handle exchange) {
+  for (const int item : what_.items) {
+    if (!what_.step_of(item).what->reduces())
+      what_.refuse<dispatch::type_error>(
+          "a Shard is only an operand of a reduction; for anything else, use its .local");
+  }
+  exchange_ = exchange;
+}
+
+/// The exchange gets copies, since a transport or a traceback may hold on to them.
+void python_call::launch_across(dispatch::invocation& made) const {
+  const std::optional<stream> on = stream_for(made);
+  const without_gil released;
+  made.run_across(on, [&](const call::message_parts& message) {
+    const nb::gil_scoped_acquire held;
+    const auto copy_of = [](const int64* words, const int64& count) {
+      constexpr int64 stride = 1;
+      allocation copy = numpy().allocate({}, {element::int64, {memory::host}, false, 1, &count, &stride});
+      std::copy_n(words, count, static_cast<int64*>(copy.data));
+      return copy;
+    };
+    const allocation words = copy_of(message.words, message.word_count);
+    const allocation peaks = copy_of(message.peaks, message.peak_count);
+    exchange_(words.array, peaks.array);
+    std::copy_n(static_cast<const int64*>(words.data), message.word_count, message.words);
+    std::copy_n(static_cast<const int64*>(peaks.data), message.peak_count, message.peaks);
+  });
+}
+
 void python_call::launch(dispatch::invocation& made, bool has_bits) const {
   const call::location where = made.where();
   if (!where.on_gpu()) {
@@ -123,7 +176,7 @@ void python_call::run(nb::object* results, int64 ddof, const dispatch::row_setti
     results[item] = prepare_result(made, item);
     has_bits |= comes_as_bits(made, item);
   }
-  launch(made, has_bits);
+  exchange_ ? launch_across(made) : launch(made, has_bits);
   for (int item = 0; item < items; ++item) {
     if (comes_as_bits(made, item)) {
       results[item] = (wants_numbers_ ? python_number : numpy_scalar)(made.result(item).type, made.outlet(item).bits);

@@ -19,18 +19,27 @@ class python_call {
   /// Writes a result for each item. The others are for a call of one operation.
   void run(nb::object* results, int64 ddof = 0, const dispatch::row_settings* along = nullptr);
 
+  /// Before run(), makes the call one over several ranks. `exchange` all-reduces two arrays: the words, and the peaks.
+  void share_through(nb::handle exchange);
+
+  /// In place of run(), for an addition_formula.
+  void add_to(call::any_accumulator& total, const dispatch::row_settings& along) const;
+
  private:
   void read(int index);
   void read_other(nb::handle object, const reading& operand);
   void adopt(const framework& arrays, int index);
   [[nodiscard]] bool comes_as_bits(const dispatch::invocation& made, int item) const;
   nb::object prepare_result(dispatch::invocation& made, int item) const;
+  [[nodiscard]] std::optional<stream> stream_for(const dispatch::invocation& made) const;
+  void launch_across(dispatch::invocation& made) const;
   void launch(dispatch::invocation& made, bool has_bits) const;
 
   const dispatch::formula& what_;
   PyObject* const* operands_;
   bool wants_numbers_;
   nb::handle interceptor_;
+  nb::handle exchange_;
   const framework* arrays_ = &numpy();  ///< the results' kind
   int like_ = 0;                        ///< an operand of that kind, on the GPU if any is
   call::room<dispatch::argument, dispatch::max_arguments> arguments_;

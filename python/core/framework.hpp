@@ -70,6 +70,8 @@ class framework {
   virtual void will_write(nb::handle /*array*/) const {}
 
   bool allocates_in_c_order = false;
+  /// If so, only a result can tell it that a queued call still reads its arrays.
+  bool hides_its_stream = false;
 };
 
 /// NumPy's, for an object that is_numpy.

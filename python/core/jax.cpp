@@ -9,6 +9,7 @@ class jax_framework final : public framework {
  public:
   explicit jax_framework(nb::handle lending) : allocate_(kept(lending.attr("allocate"))) {
     allocates_in_c_order = true;
+    hides_its_stream = true;
   }
 
   void read(nb::handle lent, const reading& operand) const override {

@@ -34,6 +34,11 @@ kind kind_of(nb::handle type) {
   return by_type.emplace(type.inc_ref().ptr(), made).first->second;
 }
 
+bool is_shard(PyObject* object) {
+  static nb::handle shard;
+  return PyObject_TypeCheck(object, reinterpret_cast<PyTypeObject*>(helper_once(shard, "Shard").ptr())) != 0;
+}
+
 nb::object as_numpy(nb::handle object, const reading& operand) {
   static nb::handle convert;
   const std::string name = "warpfold::" + operand.what.title + ": " + operand.what.names[operand.index];

@@ -13,6 +13,8 @@ struct kind {
 
 kind kind_of(nb::handle type);
 
+bool is_shard(PyObject* object);
+
 /// An array that is_numpy. For an operand that is written, it shares the object's memory.
 nb::object as_numpy(nb::handle object, const reading& operand);
 

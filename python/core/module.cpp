@@ -8,8 +8,8 @@
 
 #include <algorithm>
 
-#include "call.hpp"
 #include "cpu/loops.hpp"
+#include "entries.hpp"
 #include "gpu/gpu.hpp"
 #include "warpfold/device.hpp"
 #include "warpfold/error.hpp"
@@ -20,33 +20,6 @@ namespace {
 
 using dispatch::formula;
 
-PyObject* const* items_of(const nb::tuple& items, std::size_t expected) {
-  if (items.size() != expected) throw std::invalid_argument("warpfold: the call has the wrong number of operands");
-  return PySequence_Fast_ITEMS(items.ptr());
-}
-
-int64 integer_of(nb::handle given, const char* rule) {
-  if (PyIndex_Check(given.ptr()) == 0) throw dispatch::type_error(std::string("warpfold: ") + rule);
-  const int64 value = PyNumber_AsSsize_t(given.ptr(), nullptr);  // it saturates
-  if (PyErr_Occurred() != nullptr) throw nb::python_error();
-  return value;
-}
-
-int64 ddof_of(nb::handle given) { return integer_of(given, "ddof must be an integer"); }
-
-nb::object own(const char* name) { return nb::module_::import_("warpfold._core").attr(name); }
-
-call::axis_list axes_of(nb::handle given) {
-  if (given.is_none()) return call::axis_list::all();
-  call::axis_list made;
-  if (PyTuple_Check(given.ptr()) == 0 && PyList_Check(given.ptr()) == 0) {
-    made.add(integer_of(given, "axis must be an integer, or a tuple of them"));
-  } else {
-    for (const nb::handle axis : given) made.add(integer_of(axis, "axis must be an integer, or a tuple of them"));
-  }
-  return made;
-}
-
 bool truth_of(nb::handle given) { return static_cast<bool>(nb::bool_(given)); }
 
 double epsilon_of(nb::handle given) {
@@ -55,11 +28,14 @@ double epsilon_of(nb::handle given) {
   return value;
 }
 
+// `Across` several ranks, these two have one more setting, which carries the messages.
+
+template <bool Across>
 nb::object apply(const nb::tuple& settings, const nb::tuple& operands) {
-  const bool takes_axes = settings.size() == 6;
-  PyObject* const* setting = items_of(settings, takes_axes ? 6 : 4);
+  const bool takes_axes = settings.size() >= 6;
+  PyObject* const* setting = items_of(settings, (takes_axes ? 6 : 4) + (Across ? 1 : 0));
   const dispatch::operation& named = dispatch::find_operation(nb::cast<std::string_view>(nb::handle(setting[0])));
-  const bool has_axes = takes_axes && (setting[4] != Py_None || !named.reduces() || truth_of(setting[5]));
+  const bool has_axes = takes_axes && (Across || setting[4] != Py_None || !named.reduces() || truth_of(setting[5]));
   PyObject* const* given = items_of(operands, named.arity + (named.takes_epsilon ? 4 : 2));
   PyObject* present[5];
   PyObject** end = std::copy_n(given, named.arity, present);
@@ -73,19 +49,23 @@ nb::object apply(const nb::tuple& settings, const nb::tuple& operands) {
   const dispatch::extras extras{named.takes_epsilon && take(), named.takes_epsilon && take(), take(), take(), has_axes};
 
   python_call call(formula_for(named, extras, element_named(setting[1])), present, truth_of(setting[3]));
-  if (call.interceptor()) return call.interceptor()(own("apply"), settings, operands);
+  if (call.interceptor()) return call.interceptor()(own(Across ? "apply_across" : "apply"), settings, operands);
   dispatch::row_settings along;
   if (has_axes) along = {axes_of(setting[4]), truth_of(setting[5]), named.takes_epsilon ? epsilon_of(setting[2]) : 0};
   nb::object result;
+  if (Across) call.share_through(setting[settings.size() - 1]);
   call.run(&result, named.takes_ddof ? ddof_of(setting[2]) : 0, &along);
   return result;
 }
 
+template <bool Across>
 nb::object run(const nb::tuple& settings, const nb::tuple& operands) {
-  PyObject* const* setting = items_of(settings, 2);
-  const auto& what = nb::cast<const formula&>(nb::handle(setting[0]));
+  PyObject* const* setting = items_of(settings, Across ? 3 : 2);
+  const auto& given = nb::cast<const formula&>(nb::handle(setting[0]));
+  const formula& what = Across ? given.along_axes() : given;
   python_call call(what, items_of(operands, what.arguments()), nb::cast<bool>(nb::handle(setting[1])));
-  if (call.interceptor()) return call.interceptor()(own("run"), settings, operands);
+  if (call.interceptor()) return call.interceptor()(own(Across ? "run_across" : "run"), settings, operands);
+  if (Across) call.share_through(setting[2]);
   nb::object results[max_items];
   call.run(results);
   const auto items = static_cast<int>(what.items.size());
@@ -147,6 +127,9 @@ void define_errors(nb::module_& module) {
   const nb::exception<cuda_error> cuda(module, "CudaError", PyExc_RuntimeError);
   cuda.attr("__module__") = "warpfold";
   cuda.attr("__doc__") = "CUDA failed, or is missing.";
+  const nb::exception<rank_error> rank(module, "RankError", PyExc_RuntimeError);
+  rank.attr("__module__") = "warpfold";
+  rank.attr("__doc__") = "A call over several ranks failed on another of them, which raises the reason.";
   nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
     try {
       std::rethrow_exception(thrown);
@@ -164,8 +147,11 @@ void define(nb::module_& module) {
 
   nb::class_<formula>(module, "Formula");  // NOLINT(bugprone-unused-raii)
   module.def("formula", make_formula, nb::rv_policy::reference);
-  module.def("apply", apply);
-  module.def("run", run);
+  module.def("apply", apply<false>);
+  module.def("run", run<false>);
+  module.def("apply_across", apply<true>);
+  module.def("run_across", run<true>);
+  define_accumulator(module);
   module.def("types_of", types_of);
   module.def("result_type", result_type, nb::arg("name"), nb::arg("inputs"), nb::arg("dtype").none());
 

@@ -10,6 +10,7 @@ np.float32(1.0)
 import importlib.util
 
 from . import _core
+from ._accumulator import Accumulator
 from ._arithmetic import abs, add, assign, cast, divide, fma, maximum, minimum, multiply, negate, sqrt, subtract
 from ._conditions import (
     equal,
@@ -24,17 +25,19 @@ from ._conditions import (
     not_equal,
     where,
 )
-from ._core import CudaError
+from ._core import CudaError, RankError
 from ._elementary import erf, exp, gelu, leaky_relu, log, relu, sigmoid, silu, swish, tanh
 from ._fuse import fuse
 from ._matrices import matvec, outer, transpose
 from ._nan_reductions import nanargmax, nanargmin, nanmax, nanmean, nanmin, nanstd, nansum, nanvar
 from ._norms import layer_norm, log_softmax, normalize, rms_norm, softmax
+from ._ranks import Shard
 from ._reductions import argmax, argmin, cosine, dot, max, mean, min, norm, std, sum, var
 
 # fmt: off
 __all__ = [
-    "CudaError", "abs", "add", "argmax", "argmin", "assign", "cast", "cosine", "divide", "dot", "equal", "erf", "exp",
+    "Accumulator", "CudaError", "RankError", "Shard",
+    "abs", "add", "argmax", "argmin", "assign", "cast", "cosine", "divide", "dot", "equal", "erf", "exp",
     "fma", "fuse", "gelu", "greater", "greater_equal", "isnan", "layer_norm", "leaky_relu", "less", "less_equal",
     "log", "log_softmax", "logical_and", "logical_not", "logical_or", "matvec", "max", "maximum", "mean", "min",
     "minimum", "multiply", "nanargmax", "nanargmin", "nanmax", "nanmean", "nanmin", "nanstd", "nansum", "nanvar",

@@ -8,13 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from . import _core, _tracing
-from ._types import DType, Interceptor
-
-
-def _is(kind: type, module: str, *names: str) -> bool:
-    """Another thread may be in the middle of importing the module."""
-    return any(issubclass(kind, getattr(sys.modules.get(module), name, ())) for name in names)
+from . import _core, _ranks, _tracing
+from ._ranks import Shard
+from ._types import DType, Interceptor, is_kind_of
 
 
 def _own(name: str) -> ModuleType:
@@ -25,20 +21,22 @@ def classify(kind: type) -> ModuleType | Interceptor | None:
     """The module of a framework that the core reads, an interceptor, or None for what NumPy must convert."""
     if issubclass(kind, _tracing.Traced):
         return _tracing.intercept
-    if _is(kind, "torch", "Tensor"):
+    if issubclass(kind, Shard):
+        return _ranks.intercept
+    if is_kind_of(kind, "torch", "Tensor"):
         torch = sys.modules["torch"]
         if getattr(kind, "__torch_dispatch__") is not torch.Tensor.__torch_dispatch__:  # noqa: B009
             raise TypeError(
                 f"warpfold: a {kind.__name__} gives its elements a meaning of its own; expected a plain tensor"
             )
         return torch
-    if _is(kind, "cupy", "ndarray"):
+    if is_kind_of(kind, "cupy", "ndarray"):
         return sys.modules["cupy"]
-    if _is(kind, "warpfold._jax", "Lent"):
+    if is_kind_of(kind, "warpfold._jax", "Lent"):
         return _own("_jax")
     for adapter, matches in (
-        ("_jax", _is(kind, "jax", "Array") or _is(kind, "jax.core", "Tracer")),
-        ("_pandas", _is(kind, "pandas", "Series", "DataFrame")),
+        ("_jax", is_kind_of(kind, "jax", "Array") or is_kind_of(kind, "jax.core", "Tracer")),
+        ("_pandas", is_kind_of(kind, "pandas", "Series", "DataFrame")),
     ):
         if matches:
             interceptor: Interceptor = _own(adapter).intercept
@@ -48,7 +46,7 @@ def classify(kind: type) -> ModuleType | Interceptor | None:
 
 def _holds_masks(value: object) -> bool:
     """NumPy drops the masks of a list's rows. The search stops at the rows, whose numbers are many."""
-    if _is(type(value), "numpy.ma", "MaskedArray"):
+    if is_kind_of(type(value), "numpy.ma", "MaskedArray"):
         return True
     if not isinstance(value, list | tuple) or not value or np.isscalar(value[0]):
         return False
@@ -74,7 +72,7 @@ def as_numpy(value: Any, name: str, is_written: bool) -> Any:
 @functools.cache
 def element_of(dtype: DType) -> int:
     """Its index in _core.elements."""
-    if _is(type(dtype), "torch", "dtype"):
+    if is_kind_of(type(dtype), "torch", "dtype"):
         name = str(dtype).removeprefix("torch.")
     else:
         name = dtype if isinstance(dtype, str) and dtype == "bfloat16" else np.dtype(dtype).name

@@ -93,6 +93,12 @@ arrangement::arrangement(const description& what, const shaped_call& call, int i
   close(across, arrays);
 }
 
+arrangement arrangement::in_order(const description& what, const shaped_call& call, int item) {
+  arrangement made(what, call, item, what.items[item].reads | uint32{1} << what.items[item].target);
+  fill(made.across, call, made.arrays, ((uint32{1} << call.shape.rank) - 1) & ~call.reduced[item], -1);
+  return made;
+}
+
 bool arrangement::lies_across(int slot) const {
   return along.axes[0].strides[slot] != 0 &&
          rank_of(across.axes[0].strides[slot]) < rank_of(along.axes[0].strides[slot]);

@@ -25,6 +25,9 @@ struct arrangement {
   /// `slots` has a bit for each that they read or write.
   arrangement(const description& what, const shaped_call& call, int item, uint32 slots);
 
+  /// For a reduction whose rows count in the order of their axes, the last fastest, however they lie in memory.
+  static arrangement in_order(const description& what, const shaped_call& call, int item);
+
   /// Whether an array's neighbours in memory lie across the rows rather than along them.
   [[nodiscard]] bool lies_across(int slot) const;
 

@@ -54,23 +54,6 @@ void check_stride(const description& what, const parameter& parameter, view& ope
   }
 }
 
-/// Returns the arrays' length.
-int64 check_operands(const description& what, view* operands) {
-  const parameter& first = what.parameters[what.first_array];
-  const int64 count = length_of(what, first, operands[what.first_array]);
-  for (int slot = 0; slot < what.slots(); ++slot) {
-    const parameter& parameter = what.parameters[slot];
-    if (!parameter.is_in_memory()) continue;
-    const int64 length = length_of(what, parameter, operands[slot]);
-    if (parameter.is_array() && length != count) {
-      refuse(what, first.name + " has " + std::to_string(count) + " elements but " + parameter.name + " has " +
-                       std::to_string(length) + "; expected equal lengths");
-    }
-    check_memory(what, parameter, operands[slot]);
-  }
-  return count;
-}
-
 /// Walks every array from its other end, which makes a reversed view a contiguous one.
 void reverse(const description& what, view* operands) {
   for (int slot = 0; slot < what.slots(); ++slot) {
@@ -152,13 +135,28 @@ void check_memory(const description& what, const parameter& parameter, view& ope
   check_stride(what, parameter, operand);
 }
 
-location common_location(const description& what, view* operands, std::optional<stream> on) {
+int64 common_length(const description& what, const view* operands, uint32 ignored) {
+  const parameter& first = what.parameters[what.first_array];
+  const int64 count = length_of(what, first, operands[what.first_array]);
+  for (int slot = 0; slot < what.slots(); ++slot) {
+    const parameter& parameter = what.parameters[slot];
+    if (!parameter.is_in_memory() || (ignored >> slot & 1) != 0) continue;
+    const int64 length = length_of(what, parameter, operands[slot]);
+    if (parameter.is_array() && length != count) {
+      refuse(what, first.name + " has " + std::to_string(count) + " elements but " + parameter.name + " has " +
+                       std::to_string(length) + "; expected equal lengths");
+    }
+  }
+  return count;
+}
+
+location common_location(const description& what, view* operands, std::optional<stream> on, uint32 ignored) {
   int deciding = -1;  // the first operand that is tied to one GPU, if any is
   for (int slot = 0; slot < what.slots(); ++slot) {
     location& here = operands[slot].where;
     // An empty array has no memory to ask about, so it counts only if its owner has said where it is.
-    if (!what.parameters[slot].is_in_memory() || (operands[slot].shape[0] == 0 && here.kind == memory::unknown))
-      continue;
+    const bool is_nowhere = operands[slot].shape[0] == 0 && here.kind == memory::unknown;
+    if (!what.parameters[slot].is_in_memory() || is_nowhere || (ignored >> slot & 1) != 0) continue;
     if (here.kind == memory::unknown) here = locate_slot(what, operands, slot, on);
     if (deciding < 0) deciding = slot;
     const location common = operands[deciding].where;
@@ -184,7 +182,10 @@ void check_status(const description& what, int item, const outlet& to, location&
 }
 
 checked_call check(const description& what, view* operands, outlet* outlets, std::optional<stream> on) {
-  checked_call call{operands, outlets, check_operands(what, operands), {}, {}};
+  checked_call call{operands, outlets, common_length(what, operands), {}, {}};
+  for (int slot = 0; slot < what.slots(); ++slot) {
+    if (what.parameters[slot].is_in_memory()) check_memory(what, what.parameters[slot], operands[slot]);
+  }
   call.where = common_location(what, operands, on);
   for (int i = 0; i < what.size(); ++i) {
     if (what.items[i].reduces()) check_outlet(what, i, call, on);

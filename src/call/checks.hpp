@@ -27,7 +27,10 @@ checked_call check(const description& what, view* operands, outlet* outlets, std
 
 /// Of an array or a scalar, unless it is empty: its pointer and its strides.
 void check_memory(const description& what, const parameter& parameter, view& operand);
-location common_location(const description& what, view* operands, std::optional<stream> on);
+/// `ignored` has a bit for each slot that does not count.
+location common_location(const description& what, view* operands, std::optional<stream> on, uint32 ignored = 0);
+/// Of arrays that are vectors.
+int64 common_length(const description& what, const view* operands, uint32 ignored = 0);
 void check_ddof(const description& what, const outlet& to);
 /// A GPU's memory ties the call to it.
 void check_status(const description& what, int item, const outlet& to, location& call, std::optional<stream> on);

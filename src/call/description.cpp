@@ -74,6 +74,7 @@ void enter_reducer(item& one, const node& reduce) {
   one.borrows_sum = one.reads_twice && ops::borrows_sum<Reducer>;
   one.lends_sum = one.reads_twice && ops::lends_sum<Reducer>;
   one.ordered = Reducer::template fold<T, usual>::ordered;
+  one.picks = Reducer::template ending<T, usual>::picks;
   one.may_fail = Reducer::needs_elements ? is_masked : is_same<usual, int64>;
   if constexpr (is_float<T>) one.limbs = one.reads_twice ? exact::accumulator<T>::size : 0;
   // Only a result of eight bytes changes the fold.

@@ -1,4 +1,4 @@
-// Filling a plan.
+// What is made at first use, and then kept.
 #pragma once
 
 #include <atomic>
@@ -9,12 +9,17 @@
 namespace warpfold::call {
 
 /// Threads that race each make one, and one is kept. No lock is held, so a fork is safe.
+template <class T, class Make>
+const T& made_once(std::atomic<const T*>& place, const Make& make) {
+  const T* kept = place.load(std::memory_order_acquire);
+  if (kept != nullptr) return *kept;
+  std::unique_ptr<const T> made = make();
+  return place.compare_exchange_strong(kept, made.get()) ? *made.release() : *kept;
+}
+
 template <class Program>
 const Program& at_first_use(std::atomic<const Program*>& place, const description& what) {
-  const Program* kept = place.load(std::memory_order_acquire);
-  if (kept != nullptr) return *kept;
-  auto made = std::make_unique<const Program>(what);
-  return place.compare_exchange_strong(kept, made.get()) ? *made.release() : *kept;
+  return made_once(place, [&] { return std::make_unique<const Program>(what); });
 }
 
 }  // namespace warpfold::call

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gpu/gpu.hpp"
 #include "warpfold/ops/norms.hpp"
 
 namespace warpfold::call {
@@ -16,7 +17,8 @@ namespace {
 
 class checker {
  public:
-  checker(const description& what, view* operands) : what_(what), operands_(operands) {
+  checker(const description& what, view* operands, shape_rules rules)
+      : what_(what), operands_(operands), fate_(rules.results) {
     uint32 others = 0;
     for (const item& one : what.items) others |= one.reads | (one.reduces() ? 0 : uint32{1} << one.target);
     for (const item& one : what.items) {
@@ -25,6 +27,8 @@ class checker {
         refuse(what, name(one.target) + " receives a reduction along axes; expected no other use of it in the call");
       results_ |= uint32{1} << one.target;
     }
+    if (rules.lengths == fit::equal_lengths) common_length(what, operands, results_);
+    if (rules.lengths == fit::matvec) check_matvec(operands[0], operands[1]);
     for (int slot = 0; slot < what.slots(); ++slot) arrays_ |= what.parameters[slot].is_array() ? 1U << slot : 0;
     each_bit(arrays_, [&](int slot) { check_own_shape(slot); });
     whole_ = broadcast(arrays_ & ~results_);
@@ -43,7 +47,7 @@ class checker {
     const uint32 reduced = whole_.bits_of(what_.name, immediate_in<axis_list>(operands_[one.axes]));
     expect_whole(one.value_reads & arrays_, one.reduces() ? "the operand of a reduction" : "the operand of a norm");
     if (one.reduces()) {
-      check_result(one, reduced, outlets[one.outlet]);
+      if (fate_ != results::none) check_result(one, reduced, outlets[one.outlet]);
     } else if (const auto epsilon = immediate_in<double>(operands_[one.epsilon]);
                std::isnan(epsilon) || epsilon < 0 || epsilon > ops::max_epsilon) {
       refuse(what_, "eps is negative, NaN or huge; expected 0 to 1e30");
@@ -77,6 +81,11 @@ class checker {
       array.rank = made.shape.rank;
       if (untouched || array.rank == 0) array = {array.data, untouched ? 0 : 1, array.where};
     });
+  }
+
+  /// The slots that the back end never sees.
+  [[nodiscard]] uint32 apart() const {
+    return fate_ == results::pooled_on_host || fate_ == results::none ? results_ : 0;
   }
 
  private:
@@ -121,7 +130,7 @@ class checker {
     };
     for (int axis = 0; axis < whole_.rank; ++axis) {
       const bool is_along = (reduced >> axis & 1) != 0;
-      if (is_along && whole_.each[axis] == 0 && one.needs_elements)
+      if (is_along && whole_.each[axis] == 0 && one.needs_elements && fate_ == results::own)
         refuse(what_, "the shape is " + whole_.text() + ", so the rows are empty; expected at least one element");
       kept.shape[axis] = is_along ? 1 : wanted.each[wanted.rank++] = whole_.each[axis];
       if (kept.shape[axis] == 1) continue;
@@ -139,6 +148,7 @@ class checker {
 
   const description& what_;
   view* operands_;
+  results fate_;
   uint32 arrays_ = 0;
   uint32 results_ = 0;  ///< the arrays that have an element for each row
   extents whole_;
@@ -183,17 +193,22 @@ void check_outer(const view& a, const view& b) {
   if (a.rank != 1 || b.rank != 1) refuse_pair("outer", a, b, "two vectors");
 }
 
-void check_shaped(const description& what, view* operands, outlet* outlets, std::optional<stream> on,
-                  shaped_call& made) {
-  checker shapes(what, operands);
+void check_shaped(const description& what, view* operands, outlet* outlets, std::optional<stream> on, shaped_call& made,
+                  shape_rules rules) {
+  checker shapes(what, operands, rules);
   for (int i = 0; i < what.size(); ++i) made.reduced[i] = shapes.check_item(what.items[i], outlets);
   shapes.spread(made);
   made.operands = operands;
   made.outlets = outlets;
   for (int slot = 0; slot < what.slots(); ++slot) {
-    if (what.parameters[slot].is_in_memory()) check_memory(what, what.parameters[slot], operands[slot]);
+    const bool is_apart = (shapes.apart() >> slot & 1) != 0;
+    if (!what.parameters[slot].is_in_memory() || (is_apart && rules.results == results::none)) continue;
+    view& operand = operands[slot];
+    check_memory(what, what.parameters[slot], operand);
+    if (is_apart && operand.where.kind == location::memory::unknown) operand.where = gpu::locate(operand.data, on);
   }
-  made.where = common_location(what, operands, on);
+  made.where = common_location(what, operands, on, shapes.apart());
+  if (rules.results == results::none) return;
   for (int i = 0; i < what.size(); ++i) {
     const item& one = what.items[i];
     if (operands[one.target].shape[0] > 0) aliases_of(what, operands, one.target);

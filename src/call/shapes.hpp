@@ -53,8 +53,21 @@ struct shaped_call {
   int64 strides[max_operands][view::max_rank];  ///< of each array; 0 where it does not have the axis
 };
 
+/// What becomes of a call's reductions.
+enum class results {
+  own,
+  pooled,          ///< with other ranks', so a row may be empty here
+  pooled_on_host,  ///< and then copied, so the targets may be anywhere
+  none,            ///< an accumulator takes them, and the targets are not used
+};
+
+struct shape_rules {
+  call::results results = results::own;
+  fit lengths = fit::broadcast;
+};
+
 /// Takes each array's view in its own shape. With a stream, they must be on the GPU.
-void check_shaped(const description& what, view* operands, outlet* outlets, std::optional<stream> on,
-                  shaped_call& made);
+void check_shaped(const description& what, view* operands, outlet* outlets, std::optional<stream> on, shaped_call& made,
+                  shape_rules rules = {});
 
 }  // namespace warpfold::call

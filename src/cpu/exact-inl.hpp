@@ -1,8 +1,8 @@
 // The CPU's exact pass. Highway includes this once for each instruction set.
 //
-// A block's terms are doubles. Each round peels their leading bits off at one position, so that the
-// peeled parts add up without error, and only that sum goes into the accumulator. Terms that this
-// cannot reach go in one by one.
+// A run of terms that bins cannot hold is written out as doubles. Each round peels their leading bits off at one
+// position, so that the peeled parts add up without error, and only that sum goes into the accumulator. Terms that
+// this cannot reach go in one by one.
 #if defined(WARPFOLD_CPU_EXACT_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef WARPFOLD_CPU_EXACT_INL
 #undef WARPFOLD_CPU_EXACT_INL
@@ -13,23 +13,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cpu/lanes-inl.hpp"
+#include "cpu/binned-inl.hpp"
 #include "cpu/loops.hpp"
 #include "cpu/tuning.hpp"
 #include "warpfold/exact/peel.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace warpfold::cpu::HWY_NAMESPACE {
-
-/// Adds a value, or the product of two.
-struct single_terms {
-  exact_sum& sum;
-
-  template <class... Doubles>
-  __attribute__((noinline)) void include(Doubles... values) const {
-    exact::digit_cutter<32, 32>::cut(sum, values...);
-  }
-};
 
 inline constexpr int peel_capacity = 1024;
 /// Peeling takes two vectors a step.
@@ -105,9 +95,9 @@ struct term_writer {
   }
 };
 
-/// Adds a term of each of `count` elements. Rounding must be to nearest, and `count` below 2^29.
 template <class Term, class T, class... Rest>
-__attribute__((flatten)) void add_exactly(exact_sum& sum, int64 count, const T* first, const Rest*... rest) {
+__attribute__((noinline, flatten)) void add_by_peeling(exact_sum& sum, int64 count, const T* first,
+                                                       const Rest*... rest) {
   HWY_ALIGN double terms[peel_capacity];
   single_terms total{sum};
   for (int64 start = 0; start < count; start += peel_capacity / 2) {
@@ -121,7 +111,30 @@ __attribute__((flatten)) void add_exactly(exact_sum& sum, int64 count, const T* 
       Term::add(total, exact::widen(bits_view<T>{first}[i]), exact::widen(bits_view<T>{rest}[i])...);
     }
   }
-  sum.carry();
+}
+
+/// Adds the terms from `first` to `end` of `count` elements. Rounding must be to nearest, and `count` below 2^29.
+template <class... Terms, class... T>
+void add_exactly(exact_sum* sums, int first, int end, int64 count, const T*... arrays) {
+  for (int64 start = 0; start < count;) {
+    const auto left = static_cast<int>(std::min<int64>(count - start, 1 << run_bits));
+    const int run = left - left % run_granule;
+    const int taken = run > 0 ? run : left;
+    int term = 0;
+    const auto add_term = [&](auto kind, const auto&... reaches) HWY_ATTR {
+      using own = decltype(kind);
+      const bool is_known = run > 0 && (reaches.has_value() && ...);
+      exact::reach terms{};
+      if (is_known) own::add(terms, *reaches...);
+      if (term >= first && term < end && !(is_known && try_bins<own>(sums[term], terms, run, arrays + start...)))
+        add_by_peeling<own>(sums[term], taken, arrays + start...);
+      ++term;
+    };
+    const auto add_all = [&](const auto&... reaches) HWY_ATTR { (add_term(Terms{}, reaches...), ...); };
+    add_all(reach_of(arrays + start, run)...);
+    start += taken;
+  }
+  for (int term = first; term < end; ++term) sums[term].carry();
 }
 
 }  // namespace warpfold::cpu::HWY_NAMESPACE

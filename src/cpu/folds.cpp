@@ -66,7 +66,7 @@ struct loops_of<ops::summation<T, Sum, Centred, type_list<Terms...>>, std::index
       made.choose_centre = choose_centre;
       made.plain_sum = plain_sum;
     }
-    if constexpr (is_float<T>) made.add_exactly = add_term;
+    if constexpr (is_float<T>) made.add_exactly = add_terms;
     if constexpr (is_half<T>) {
       made.fold_roughly = fold<true>;
       made.rough_limit = is_same<T, float16> && sizeof...(Argument) == 2 ? tuning::rough_float16_products : max_length;
@@ -107,11 +107,8 @@ struct loops_of<ops::summation<T, Sum, Centred, type_list<Terms...>>, std::index
     return copy_bits<any_state>(sum);
   }
 
-  static void add_term(exact_sum& sum, int term, const block& elements) {
-    int index = 0;
-    ((index++ == term ? add_exactly<Terms>(sum, elements.count, static_cast<const T*>(elements.values[Argument])...)
-                      : void()),
-     ...);
+  static void add_terms(exact_sum* sums, int first, int end, const block& elements) {
+    add_exactly<Terms...>(sums, first, end, elements.count, static_cast<const T*>(elements.values[Argument])...);
   }
 };
 

@@ -112,6 +112,12 @@ simd<Real> multiply(const simd<Real>& a, const simd<Real>& b) {
   return {hn::Mul(a.raw, b.raw)};
 }
 
+/// Without an FMA unit this rounds twice.
+template <class Real>
+simd<Real> multiply_add(const simd<Real>& a, const simd<Real>& b, const simd<Real>& c) {
+  return {hn::MulAdd(a.raw, b.raw, c.raw)};
+}
+
 template <class Real>
 simd<Real> subtract_up(const simd<Real>& a, const simd<Real>& b) {
   return subtract(a, b);
@@ -120,7 +126,7 @@ simd<Real> subtract_up(const simd<Real>& a, const simd<Real>& b) {
 /// Without an FMA unit this rounds up twice, which is still an upper bound.
 template <class Real>
 simd<Real> add_product_up(const simd<Real>& total, const simd<Real>& a, const simd<Real>& b) {
-  return {hn::MulAdd(a.raw, b.raw, total.raw)};
+  return multiply_add(a, b, total);
 }
 
 template <class Real>

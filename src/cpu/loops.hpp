@@ -104,8 +104,8 @@ struct fold_loops {
   /// These two are null unless the fold is centred. `mask` may be null.
   uint64 (*choose_centre)(const void* samples, const uint8* mask, int count) = nullptr;
   any_state (*plain_sum)(const any_state& state, uint64 centre, int64 count) = nullptr;
-  /// Null unless there is an exact pass.
-  void (*add_exactly)(exact_sum& sum, int term, const block& elements) = nullptr;
+  /// Null unless there is an exact pass. It adds the terms from `first` to `end`, each to its own of the sums.
+  void (*add_exactly)(exact_sum* sums, int first, int end, const block& elements) = nullptr;
   /// A quicker fold with looser bounds, worth trying for a 16-bit result of fewer elements than the limit.
   fold_loop fold_roughly = nullptr;
   int64 rough_limit = 0;

@@ -178,6 +178,22 @@ void program::first_pass(const call::checked_call& call, call::pass items, total
               0, lender.rough};
 }
 
+program::exact_sums program::sum_exactly(const call::checked_call& call, int item, int first, int end) const {
+  const reduction& one = reductions_[places_[item]];
+  const auto add = [&](exact_sums& sums, const frame& in, int64 begin, int64 count) {
+    block elements{{}, begin, count, 0};
+    const int64 kept = one.gather_kept(in, elements);
+    if (kept > 0) one.fold.add_exactly(sums.each, first, end, elements);
+    sums.kept += kept;
+  };
+  exact_sums found{};
+  sweep(call, {item, item + 1}, found, add, [&](exact_sums& sums, const exact_sums& part) {
+    for (int term = first; term < end; ++term) sums.each[term].merge(part.each[term]);
+    sums.kept += part.kept;
+  });
+  return found;
+}
+
 /// Reads the elements again for as long as the result is not proved.
 status program::finish(const call::checked_call& call, int item, totals& all) const {
   const call::pass alone{item, item + 1};
@@ -194,11 +210,7 @@ status program::finish(const call::checked_call& call, int item, totals& all) co
 
   exact_sum sums[ops::max_terms];
   for (int term = 0; !verdict.proved; ++term) {
-    const auto add = [&](exact_sum& sum, const frame& in, int64 first, int64 count) {
-      block elements{{}, first, count, 0};
-      if (one.gather_kept(in, elements) > 0) one.fold.add_exactly(sum, term, elements);
-    };
-    sweep(call, alone, sums[term] = {}, add, [](exact_sum& sum, const exact_sum& part) { sum.merge(part); });
+    sums[term] = sum_exactly(call, item, term, term + 1).each[term];
     verdict = one.ending.from_exact_sums(term + 1, sums, own.state, setting, &to.bits);
   }
   return verdict.status;

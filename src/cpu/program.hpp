@@ -6,6 +6,8 @@
 
 #include "call/pass.hpp"
 #include "cpu/reduction.hpp"
+#include "warpfold/exact/tally.hpp"
+#include "warpfold/ops/sums.hpp"
 
 namespace warpfold::cpu {
 
@@ -18,6 +20,11 @@ class program {
 
   /// For a program of one store: the call's count of elements from `first`, on this thread.
   void store(const call::checked_call& call, int64 first) const;
+
+  // For a program of one reduction, and a tally's first row. Rounding must be to nearest.
+  void add_to(const exact::tally& to, const call::checked_call& call) const;
+  /// Bounds on its one sum of floats go to the tally's two sums, the lower first.
+  void add_bounds_to(const exact::tally& to, const call::checked_call& call) const;
 
  private:
   struct assignment {
@@ -32,6 +39,10 @@ class program {
     bool rough;
   };
   using totals = std::array<running, max_sums>;
+  struct exact_sums {
+    exact_sum each[ops::max_terms];
+    int64 kept;
+  };
   class workspace;
 
   template <class Use>
@@ -43,6 +54,9 @@ class program {
   void start(const call::checked_call& call, call::pass items, totals& all) const;
   void run_item(int item, totals& into, const frame& in, block elements) const;
   void first_pass(const call::checked_call& call, call::pass items, totals& all) const;
+  [[nodiscard]] running fold_alone(const call::checked_call& call) const;
+  /// The terms from `first` to `end`.
+  [[nodiscard]] exact_sums sum_exactly(const call::checked_call& call, int item, int first, int end) const;
   status finish(const call::checked_call& call, int item, totals& all) const;
 
   const call::description& what_;

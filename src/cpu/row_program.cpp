@@ -57,4 +57,27 @@ call::outcomes row_program::run(const call::shaped_call& call) const {
   return found;
 }
 
+void row_program::add_to(const exact::tally& to, const call::shaped_call& call, int item, bool encloses) const {
+  const auto rows = call::arrangement::in_order(what_, call, item);
+  const int64 length = rows.along.count;
+  if (length == 0 || rows.across.count == 0) return;
+  const rounding_scope scope(rounding::nearest);
+  const part& whole_row = std::get<row_reduction>(items_[item]).whole_row();
+  const int64 row_bytes = length * what_.widest_of(what_.items[item].row_reads);
+  const bool are_few = are_few_and_long(rows.across.count, row_bytes);
+  const bool has_stretches = !are_few && rows.along.rank == 1 && rows.lies_across(rows.leader);
+  const int64 stretch = has_stretches ? tuning::tally_stretch : length;
+  each_range(rows.across.count, are_few ? 0 : rows.across.count * row_bytes, [&](int64 begin, int64 end) {
+    for (int64 first = 0; first < length; first += stretch) {
+      const int64 count = std::min(stretch, length - first);
+      row_views views(what_, call, rows);
+      has_stretches ? views.add(rows.along.axes[0], count) : views.add(rows.along);
+      for (int64 row = begin; row < end; ++row) {
+        const call::checked_call elements = views.move_to(row, first).of(count);
+        encloses ? whole_row->add_bounds_to(to.of_row(row), elements) : whole_row->add_to(to.of_row(row), elements);
+      }
+    }
+  });
+}
+
 }  // namespace warpfold::cpu

@@ -16,6 +16,9 @@ class row_program {
 
   [[nodiscard]] call::outcomes run(const call::shaped_call& call) const;
 
+  /// Adds the rows of a reduction to a tally, in their order. If it `encloses`, see program::add_bounds_to.
+  void add_to(const exact::tally& to, const call::shaped_call& call, int item, bool encloses) const;
+
  private:
   void store(const part& plain, const call::shaped_call& call, call::arrangement& rows) const;
 

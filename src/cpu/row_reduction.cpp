@@ -83,17 +83,15 @@ class row_reduction::job {
     note(owner_.whole_row_->run(along.move_to(row).of(length_, &to)).each[0]);
   }
 
-  /// A few long rows take turns, and each has all the threads.
   void by_rows() {
-    const bool are_few = rows_.across.count < int64{4} * team_size(bytes_ / rows_.across.count);
-    each_range(rows_.across.count, are_few && team_size(bytes_ / rows_.across.count) > 1 ? 0 : bytes_,
+    each_range(rows_.across.count, are_few_and_long(rows_.across.count, bytes_ / rows_.across.count) ? 0 : bytes_,
                [&](int64 begin, int64 end) {
                  row_views along = views().add(rows_.along);
                  for (int64 row = begin; row < end; ++row) reduce_row(along, row);
                });
   }
 
-  /// The same for a few tiles.
+  /// A few long tiles take turns, as such rows do.
   void by_tiles() {
     const int64 height =
         side_by_side_ ? most_rows : std::min<int64>(most_rows, divide_up(tuning::direct_block, length_));

@@ -17,6 +17,8 @@ class row_reduction {
 
   [[nodiscard]] status run(const call::shaped_call& call, const call::arrangement& rows) const;
 
+  [[nodiscard]] const part& whole_row() const { return whole_row_; }
+
  private:
   class job;
 

@@ -14,6 +14,12 @@ namespace warpfold::cpu {
 /// The threads worth waking for a call that moves `bytes`.
 int team_size(int64 bytes);
 
+/// Whether rows should take turns, each with all the threads.
+inline bool are_few_and_long(int64 rows, int64 row_bytes) {
+  const int threads = team_size(row_bytes);
+  return threads > 1 && rows < int64{4} * threads;
+}
+
 /// On each of up to `threads` threads, with rounding to nearest, calls `work(each_piece)` once.
 /// That calls `each_piece(use)`, which calls `use(begin, end)` for the pieces that fall to the thread.
 /// Each starts at a multiple of `alignment`. The usual one keeps it as well aligned as the first.

@@ -42,7 +42,10 @@ inline constexpr int64 rough_steps = 32;
 /// Past this many, random float16 products cancel too far for it.
 inline constexpr int64 rough_float16_products = 1 << 21;
 
-/// The exact pass peels 41 bits off a block at a time. After this many rounds, scalar code is quicker.
+/// The exact pass holds a run of terms in up to this many bins of 42 bits.
+inline constexpr int max_bin_levels = 4;
+
+/// Past that, it peels 41 bits off a block at a time. After this many rounds, scalar code is quicker.
 inline constexpr int max_peels = 8;
 
 // Shorter rows are folded side by side, which is a third quicker at 24 elements and slower from 48.
@@ -59,6 +62,9 @@ inline constexpr int copied_below_rows = 8;
 inline constexpr int64 woven_from_length = 2048;
 /// The lines that go into their sums between a load and a store of those.
 inline constexpr int64 lines_together = 8;
+
+/// Rows that lie across the memory are tallied this many elements at a time, so that their lines stay in the L2 cache.
+inline constexpr int64 tally_stretch = 2048;
 
 /// A norm takes short rows in groups, which stay in the L1 cache.
 inline constexpr int64 norm_group_bytes = 16 << 10;

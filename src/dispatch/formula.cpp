@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "call/first_use.hpp"
 #include "dispatch/recipe.hpp"
 
 namespace warpfold::dispatch {
@@ -10,7 +11,7 @@ namespace {
 
 using role = operation::role;
 
-std::unique_ptr<formula> make_formula(const operation& what, extras given, element dtype) {
+std::unique_ptr<formula> make_formula(const operation& what, extras given, element dtype, const std::string& title) {
   using texts = std::vector<std::string>;
   texts names = what.arity == 1        ? texts{"x"}
                 : what.arity == 2      ? texts{"a", "b"}
@@ -29,7 +30,7 @@ std::unique_ptr<formula> make_formula(const operation& what, extras given, eleme
   const bool is_item = what.reduces() || what.kind == role::assign;
   std::vector<step> steps{{&what, inputs, mask, dtype, is_item || what.kind == role::norm ? out : -1, 0, given.axes}};
   if (!is_item) steps.push_back({&find_operation("assign"), {first, -1, -1, -1}, -1, element::none, out});
-  return std::make_unique<formula>(what.name, names, steps, std::vector{is_item ? first : first + 1});
+  return std::make_unique<formula>(title, names, steps, std::vector{is_item ? first : first + 1});
 }
 
 }  // namespace
@@ -85,6 +86,18 @@ const recipe& formula::recipe_for(const form* forms) const {
   return *made;
 }
 
+const formula& formula::along_axes() const {
+  return call::made_once(along_axes_, [&] {
+    std::vector<step> changed = steps;
+    for (step& one : changed) {
+      if (!one.what->reduces() || one.has_axes) continue;
+      one.has_axes = true;
+      one.along = {call::axis_list::all()};
+    }
+    return std::make_unique<formula>(title, names, changed, items, apart);
+  });
+}
+
 const formula& formula_for(const operation& what, extras given, element dtype) {
   given.axes |= what.kind == role::norm || what.matrix == operation::matrix_form::matvec;
   int variant = 0;
@@ -92,11 +105,16 @@ const formula& formula_for(const operation& what, extras given, element dtype) {
     variant = 2 * variant + (has ? 1 : 0);
   using variants = std::atomic<const formula*>[32][call::element_count];
   static auto* const all = new variants[operations().size()]{};
-  std::atomic<const formula*>& entry = all[what.index][variant][static_cast<int>(dtype)];
-  const formula* kept = entry.load(std::memory_order_acquire);
-  if (kept != nullptr) return *kept;
-  auto made = make_formula(what, given, dtype);
-  return entry.compare_exchange_strong(kept, made.get()) ? *made.release() : *kept;
+  return call::made_once(all[what.index][variant][static_cast<int>(dtype)],
+                         [&] { return make_formula(what, given, dtype, what.name); });
+}
+
+const formula& addition_formula(bool has_products, bool has_mask) {
+  static std::atomic<const formula*> all[2][2];
+  return call::made_once(all[has_products ? 1 : 0][has_mask ? 1 : 0], [&] {
+    return make_formula(find_operation(has_products ? "dot" : "var"), {false, false, has_mask, false, true},
+                        element::none, has_products ? "accumulator.add_dot" : "accumulator.add");
+  });
 }
 
 }  // namespace warpfold::dispatch

@@ -59,6 +59,9 @@ class formula {
   /// Made at first use. `forms` has one for each argument.
   [[nodiscard]] const recipe& recipe_for(const form* forms) const;
 
+  /// The same with every reduction along axes, as a call over several ranks needs it. Made at first use.
+  [[nodiscard]] const formula& along_axes() const;
+
   template <class Error = std::invalid_argument>
   [[noreturn]] void refuse(const std::string& reason) const {
     throw Error("warpfold::" + title + ": " + reason);
@@ -82,6 +85,7 @@ class formula {
   void add_item(const step& one);
 
   mutable std::atomic<const recipe*> recipes_{};  ///< a list that only grows, so it is read without a lock
+  mutable std::atomic<const formula*> along_axes_{};
 };
 
 /// What a call of one operation may have besides its inputs. Those that are arguments come in this order.
@@ -94,5 +98,8 @@ struct extras {
 };
 
 const formula& formula_for(const operation& what, extras given, element dtype);
+
+/// Of adding values or products to an accumulator.
+const formula& addition_formula(bool has_products, bool has_mask);
 
 }  // namespace warpfold::dispatch

@@ -4,6 +4,7 @@
 #include "call/room.hpp"
 #include "dispatch/layout.hpp"
 #include "dispatch/recipe.hpp"
+#include "warpfold/call/tallies.hpp"
 
 namespace warpfold::dispatch {
 
@@ -42,6 +43,13 @@ class invocation {
   void enqueue(stream on) {
     what_.has_axes ? run_shaped(on, false) : call::enqueue(*recipe_->plan, on, slots_.at, outlets_.at);
   }
+
+  /// For an addition_formula.
+  void add_to(call::any_accumulator& total, std::optional<stream> on, bool waits) {
+    total.add(*recipe_->plan, on, waits, slots_.at, call::fit::broadcast);
+  }
+  /// For a formula whose reductions are all along axes.
+  void run_across(std::optional<stream> on, const call::all_reduce& exchange);
 
  private:
   // For a formula that has axes.

@@ -64,6 +64,14 @@ uint32 invocation::reduced_axes(const step& one) const {
   return bits;
 }
 
+void invocation::run_across(std::optional<stream> on, const call::all_reduce& exchange) {
+  for (const step& one : what_.steps) {
+    if (one.what->for_matrices != nullptr && settings_of(one).axes.is_all() && shape_.rank() > 1)
+      what_.refuse("an operand has shape " + shape_.text() + "; expected a vector: " + one.what->for_matrices);
+  }
+  call::run_across(*recipe_->plan, on, slots_.at, outlets_.at, call::fit::broadcast, exchange);
+}
+
 int invocation::describe(int item, int64* shape, int64* strides) const {
   if (!has_array_result(item)) return 0;
   if (result(item).outlet < 0) {

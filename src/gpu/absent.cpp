@@ -26,6 +26,14 @@ void hold_back(stream, int) { refuse(); }
 void launch(call::plan&, stream, const call::checked_call&) { refuse(); }
 call::outcomes launch_and_wait(call::plan&, stream, const call::checked_call&) { refuse(); }
 call::outcomes launch_rows(call::plan&, stream, bool, const call::shaped_call&) { refuse(); }
+void launch_tally(call::plan&, stream, const call::shaped_call&, int, const exact::tally&, bool) { refuse(); }
+void launch_ending(call::plan&, stream, const call::shaped_call&, int, const exact::tally&) { refuse(); }
+void refuse_capture(const call::description&, stream, call::location) { refuse(); }
+void with_zeros(call::location, stream, int64, const std::function<void(int64*)>&) { refuse(); }
+void copy_and_wait(call::location, stream, void*, const void*, int64) { refuse(); }
+int device_for(call::location) { refuse(); }
+device_memory allocate_zeros(int, int64) { refuse(); }
+void copy_when_idle(int, void*, const void*, int64) { refuse(); }
 CUkern_st* compile(const call::description&, kernel_choice) { refuse(); }
 void look_for_compiler_in(const std::string&) {}
 std::string compiler_name() { refuse(); }

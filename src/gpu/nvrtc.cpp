@@ -147,7 +147,8 @@ std::string kernel_name(const call::description& what, kernel_choice which) {
   for (const call::item& item : what.items) items += (items.empty() ? "" : ", ") + type_name(item.root);
   if (which.kind == kernel_choice::loop::whole)
     return (what.reductions > 0 ? "gpu::reduce_kernel<" : "gpu::map_kernel<") + items + ">";
-  const std::string loops[] = {"", "reduce_rows", "reduce_columns", "store_rows", "store_tiles"};
+  const std::string loops[] = {"",           "reduce_rows", "reduce_columns", "store_rows", "store_tiles",
+                               "tally_rows", "end_tally"};
   const std::string layouts[] = {"any", "dense", "thin"};
   return "gpu::" + loops[static_cast<int>(which.kind)] + "_kernel<" + std::to_string(which.item) +
          ", gpu::row_layout::" + layouts[static_cast<int>(which.layout)] + ", " + items + ">";

@@ -28,6 +28,13 @@ row_launch::row_launch(call::plan& work, const call::shaped_call& call, context&
   args_.skipped = static_cast<uint16>(~((1U << end) - (1U << begin)));
 }
 
+row_launch::row_launch(call::plan& work, const call::shaped_call& call, context& current, cudaStream_t stream, int item,
+                       const exact::tally& tally)
+    : row_launch(work, call, current, stream, item, item, item + 1) {
+  rows_ = call::arrangement::in_order(work.what, call, item);
+  tally_ = tally;
+}
+
 void row_launch::fill_slots() {
   const call::description& what = work_.what;
   args_.rows = rows_.across.count;
@@ -147,7 +154,7 @@ void row_launch::start(const row_shape& grid, row_phase phase, int shared_bytes,
                               stream_,
                               attributes,
                               wanted};
-  void* parameters[] = {&args_};
+  void* parameters[] = {&args_, &tally_};  // the driver reads as many as the kernel has
   check(WARPFOLD_DRIVER(cuLaunchKernelEx)(&config, kernel.function, parameters, nullptr), "the kernel launch");
 }
 
@@ -191,6 +198,23 @@ void row_launch::reduce_in_chunks(const row_problem& job, const row_shape& grid)
   start(grid, row_phase::partial);
   if (grid.loop != last.loop) layout_ = row_layout::any;
   start(last, row_phase::finish, 0, helpers);
+}
+
+void row_launch::add_to_tally() {
+  if (rows_.across.count == 0 || rows_.along.count == 0) return;
+  fill_slots();
+  row_problem job = problem();
+  layout_ = job.layout = job.layout == row_layout::thin ? row_layout::any : job.layout;
+  args_.packed = job.is_packed();
+  start(shape_for_tally(job), row_phase::whole);
+}
+
+void row_launch::end_tally(status* outcome) {
+  if (rows_.across.count == 0) return;
+  fill_slots();
+  args_.status = outcome;
+  args_.ddof = call_.outlets[work_.what.items[item_].outlet].ddof;
+  start({kernel_choice::loop::end_tally, block_shift, max_chunk, 1, rows_.across.count}, row_phase::finish);
 }
 
 void row_launch::store() {

@@ -4,6 +4,7 @@
 #include "call/arrangement.hpp"
 #include "gpu/context.hpp"
 #include "gpu/row_shape.hpp"
+#include "warpfold/exact/tally.hpp"
 
 namespace warpfold::gpu {
 
@@ -13,9 +14,15 @@ class row_launch {
   row_launch(call::plan& work, const call::shaped_call& call, context& current, cudaStream_t stream, int item,
              int begin, int end);
 
-  /// `outcome` may be null.
+  /// For a reduction and the tally of its rows.
+  row_launch(call::plan& work, const call::shaped_call& call, context& current, cudaStream_t stream, int item,
+             const exact::tally& tally);
+
+  // `outcome` may be null.
   void reduce(status* outcome);
   void store();
+  void add_to_tally();
+  void end_tally(status* outcome);
 
  private:
   /// Room for any kernel's `row_arguments`.
@@ -46,6 +53,7 @@ class row_launch {
   row_layout layout_ = row_layout::any;
   call::arrangement rows_;
   any_arguments args_;
+  exact::tally tally_{};
 };
 
 }  // namespace warpfold::gpu

@@ -38,9 +38,6 @@ struct row_shape {
 /// log2 of the least power of two that is `count` or more.
 inline int shift_to_cover(int64 count) { return count <= 1 ? 0 : bit_length(static_cast<uint64>(count - 1)); }
 
-inline constexpr int block_shift = 8;
-static_assert(1 << block_shift == row_threads);
-
 /// About `wanted` chunks, which start on whole packets.
 inline int chunk_for(int64 length, int64 wanted) {
   const int64 even = divide_up(std::max<int64>(length, 1), std::max<int64>(wanted, 1));
@@ -114,6 +111,18 @@ inline row_shape shape_to_finish(row_problem job, int64 chunks, int64 helpers) {
          2 * grid.blocks * helpers <= tuning::split_to_blocks * job.multiprocessors)
     grid.blocks = divide_up(job.rows, int64{row_threads} >> ++grid.team_shift);
   return grid;
+}
+
+/// So that the tallies of 2^20 ranks add up without overflow.
+inline constexpr int max_tally_chunks = 1 << 9;
+
+/// One wave of blocks, if the rows are few. Each block adds less than 2^33 to a digit of its row's tally.
+inline row_shape shape_for_tally(const row_problem& job) {
+  const int64 wave = std::min<int64>(tuning::tally_blocks * job.multiprocessors, max_tally_chunks);
+  const int chunk =
+      chunk_for(job.length, std::min(wave / job.rows, job.length * job.widest / tuning::least_chunk_bytes));
+  const auto chunks = divide_up<int64>(job.length, chunk);
+  return {kernel_choice::loop::tally_rows, block_shift, chunk, chunks, job.rows * chunks};
 }
 
 inline row_shape shape_for_stores(const row_problem& job) {

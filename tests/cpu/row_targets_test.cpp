@@ -45,6 +45,10 @@ void check_columns(long lines, long columns) {
   std::vector<std::int64_t> indices(columns);
   wf::argmax(x, indices, wf::axis(0));
   EXPECT_EQ(indices, largest);
+  wf::accumulator<T> total(columns);
+  total.add_dot(x, x, wf::axis(0));
+  for (long column = 0; column < columns; ++column)
+    EXPECT_EQ(exactly(total[column].result()), exactly(squares[column]));
   found.resize(values.size());
   wf::transpose(x, wf::tensor(found.data(), {columns, lines}));
   EXPECT_TRUE(same_elements(found, turned));

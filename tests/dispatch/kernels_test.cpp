@@ -103,6 +103,22 @@ TEST(dispatch, a_reduction_of_a_host_scalar_compiles) {
             "ELF");
 }
 
+TEST(dispatch, the_kernels_for_tallies_compile) {
+  using loop = gpu::kernel_choice::loop;
+  const std::vector<example> examples{{"cosine", {array_of(element::float64), array_of(element::float32)}, ""},
+                                      {"nanstd", {array_of(element::float16)}, ""},
+                                      {"var", {array_of(element::int64)}, ""},
+                                      {"max", {array_of(element::int8)}, ""}};
+  for (const example& one : examples) {
+    const formula& what = formula_for(find_operation(one.operation), {false, false, false, false, true}, element::none);
+    for (const auto& [kind, architecture] :
+         {std::pair(loop::tally_rows, 75), {loop::tally_rows, 90}, {loop::end_tally, 90}}) {
+      const std::string name = gpu::kernel_name(what.recipe_for(one.forms.data()).plan->what, {kind});
+      EXPECT_EQ(gpu::find_or_compile(name, architecture, gpu::kernel_cache({})).cubin.substr(1, 3), "ELF") << name;
+    }
+  }
+}
+
 TEST(dispatch, a_plain_call_has_the_kernel_that_cxx_has) {
   const form forms[] = {array_of(element::float32), array_of(element::float32)};
   const formula& dot = formula_for(find_operation("dot"), {}, element::none);

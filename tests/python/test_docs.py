@@ -68,7 +68,8 @@ def test_docstrings(name):
 
 
 def test_every_function_has_an_example():
-    assert [name for name in wf.__all__ if ">>>" not in getattr(wf, name).__doc__] == ["CudaError"]
+    without = [name for name in wf.__all__ if ">>>" not in getattr(wf, name).__doc__]
+    assert without == ["CudaError", "RankError", "Shard"]  # a Shard's needs ranks, and is in docs/ranks.md
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if "```pycon" in page.read_text()], ids=lambda page: page.stem)

@@ -49,6 +49,7 @@ struct item {
   bool borrows_sum = false;
   bool lends_sum = false;
   bool ordered = false;
+  bool picks = false;     ///< whether its state is one element
   bool may_fail = false;  ///< whether its status can be other than ok
 
   // Of an along, or a store that holds a norm.

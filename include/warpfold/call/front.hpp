@@ -17,10 +17,14 @@
 #endif
 
 namespace warpfold::call {
+
+/// The kernels that a call may need.
+enum class kernel_set { whole, rows, tallies, tallies_and_endings };
+
 inline namespace WARPFOLD_ROUTE {
 
 /// `Title` has the call's title as `named`.
-template <class Title, bool HasAxes>
+template <class Title, kernel_set Kernels>
 struct planner {
   template <class... Nodes>
   struct with {
@@ -41,8 +45,11 @@ struct planner {
     static CUkern_st* kernel([[maybe_unused]] const description& what, [[maybe_unused]] gpu::kernel_choice which) {
 #ifdef __CUDACC__
       cudaKernel_t found = nullptr;
-      if constexpr (HasAxes) {
+      if constexpr (Kernels == kernel_set::rows) {
         gpu::check(cudaGetKernel(&found, row_kernels<Nodes...>::find(which)), "cudaGetKernel");
+      } else if constexpr (Kernels != kernel_set::whole) {
+        using kernels = tally_kernels<Kernels == kernel_set::tallies_and_endings, Nodes...>;
+        gpu::check(cudaGetKernel(&found, kernels::find(which)), "cudaGetKernel");
       } else if constexpr ((Nodes::reduces || ...)) {
         gpu::check(cudaGetKernel(&found, gpu::reduce_kernel<Nodes...>), "cudaGetKernel");
       } else {
@@ -70,7 +77,8 @@ class fused_call {
   static_assert(!(Items::lacks_out || ...), "warpfold: a reduction along axes needs an out for its results");
   static_assert(!shaped || ((!Items::reduces || has_axes<Items>) && ...),
                 "warpfold: a reduction of a whole array cannot share a call with tensors or norms");
-  using work = typename sequence<Items...>::template numbered<0, planner<Title, shaped>>::type;
+  using work = typename sequence<Items...>::template numbered<
+      0, planner<Title, shaped ? kernel_set::rows : kernel_set::whole>>::type;
   static constexpr int reductions = ((Items::reduces ? 1 : 0) + ...);
 
  public:

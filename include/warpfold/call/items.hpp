@@ -194,6 +194,14 @@ class reduction_item : public lazy_item, public sequence<Values..., typename Ask
     }
   }
 
+  /// The same for a reduction without axes, as one along all or some.
+  [[nodiscard]] auto along(axis_list some, const view& target) const {
+    using place = viewed<result, true>;
+    return along_item<place, reduction_item>{{},
+                                             {{*this, place{{}, target}, {{}, copy_bits<int64>(some)}}},
+                                             {outlet.ddof, false, {nullptr, 0}, outlet.status}};
+  }
+
   static constexpr bool lacks_out = Asked::axes;
   call::outlet outlet;
   axis_list axes;

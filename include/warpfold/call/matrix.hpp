@@ -21,6 +21,11 @@ struct matvec_item {
   template <class A, class B, class Out>
   static auto of(const A& a, const B& b, Out& out) {
     check_matvec(shape_of(a), shape_of(b));
+    return unchecked(a, b, out);
+  }
+
+  template <class A, class B, class Out>
+  static auto unchecked(const A& a, const B& b, Out& out) {
     return binary_item<ops::dot>{}(a, b, axis_option{{}, axis_list::last()}).into(out);
   }
 };

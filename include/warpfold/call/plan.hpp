@@ -74,6 +74,9 @@ void enqueue(plan& work, stream on, view* operands, outlet* outlets);
 /// Any of those, for views that each have their own shape, and that broadcast.
 void run_shaped(plan& work, std::optional<stream> on, bool waits, view* operands, outlet* outlets);
 
+/// What a call's arrays owe each other, if they come in their own shapes.
+enum class fit { broadcast, equal_lengths, matvec };
+
 /// These throw unless the operands' shapes fit.
 void check_matvec(const view& a, const view& b);
 void check_outer(const view& a, const view& b);

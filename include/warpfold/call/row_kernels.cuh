@@ -4,6 +4,7 @@
 #include "warpfold/gpu/reduce_axes.hpp"
 #include "warpfold/gpu/store_rows.hpp"
 #include "warpfold/gpu/store_tiles.hpp"
+#include "warpfold/gpu/tally_rows.hpp"
 
 namespace warpfold::call {
 
@@ -38,6 +39,28 @@ class row_kernels {
       }
       return gpu::store_rows_kernel<Index, Layout, Items...>;
     }
+  }
+};
+
+/// The same for a call whose rows go to tallies. It `Ends` them on the GPU, or else on the host.
+template <bool Ends, class... Items>
+class tally_kernels {
+  using layout = gpu::row_layout;
+  using kernel = void (*)(typename gpu::row_work<0, layout::any, Items...>::arguments, exact::tally);
+
+ public:
+  static kernel find(gpu::kernel_choice which) { return among(which, indices_below<sizeof...(Items)>{}); }
+
+ private:
+  template <int... Index>
+  static kernel among(gpu::kernel_choice which, indices<Index...> /*items*/) {
+    if constexpr (Ends) {
+      const kernel endings[] = {gpu::end_tally_kernel<Index, layout::any, Items...>...};
+      if (which.kind == gpu::kernel_choice::loop::end_tally) return endings[which.item];
+    }
+    const kernel each[][2] = {{gpu::tally_rows_kernel<Index, layout::any, Items...>,
+                               gpu::tally_rows_kernel<Index, layout::dense, Items...>}...};
+    return each[which.item][static_cast<int>(which.layout)];
   }
 };
 

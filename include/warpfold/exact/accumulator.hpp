@@ -5,6 +5,14 @@
 
 namespace warpfold::exact {
 
+/// Keeps the value, and brings every digit but the signed top one into [0, 2^32).
+WARPFOLD_INLINE void take_carries(int64* digits, int count) {
+  for (int i = 0; i + 1 < count; ++i) {
+    digits[i + 1] += digits[i] >> 32;
+    digits[i] = static_cast<uint32>(digits[i]);
+  }
+}
+
 /// The sum of up to 2^63 values of T, or products of two: Σ limbs[i] × 2^(32 i + lowest_exponent).
 ///
 /// A limb holds a 32-bit digit in 64 bits, so carries can wait for 2^31 additions. Three more limbs
@@ -23,13 +31,7 @@ struct accumulator {
 
   WARPFOLD_INLINE void add_digit(int limb, int64 digit) { limbs[limb] += digit; }
 
-  /// Keeps the value, and brings every digit but the signed top one into [0, 2^32).
-  WARPFOLD_INLINE void carry() {
-    for (int i = 0; i + 1 < digit_limbs; ++i) {
-      limbs[i + 1] += limbs[i] >> limb_bits;
-      limbs[i] = static_cast<uint32>(limbs[i]);
-    }
-  }
+  WARPFOLD_INLINE void carry() { take_carries(limbs, digit_limbs); }
 
   WARPFOLD_INLINE void merge(const accumulator& other) {
     for (int i = 0; i < size; ++i) limbs[i] += other.limbs[i];
@@ -85,6 +87,15 @@ struct digit_cutter {
     const bool negative = ((bits_of(a) ^ bits_of(b)) & format<T>::sign) != 0;
     cut_integer<2 * format<T>::precision>(table, product{negative ? -left.magnitude : left.magnitude} * right.magnitude,
                                           left.position + right.position + offset);
+  }
+
+  /// A finite double that is a sum of T's terms, and so a multiple of an accumulator's unit.
+  template <class T, class Table>
+  static WARPFOLD_INLINE void cut_partial_sum(Table& table, double x) {
+    const decomposed<double> sum = decompose(x);
+    const int position = sum.position + format<double>::min_exponent - accumulator<T>::lowest_exponent;
+    const int64 magnitude = sum.magnitude >> smaller_of(larger_of(-position, 0), 63);
+    cut_integer<format<double>::precision>(table, is_negative(x) ? -magnitude : magnitude, larger_of(position, 0));
   }
 
  private:

@@ -41,6 +41,17 @@ struct integer_sum {
     return index + 1 < digits ? int64{bits} : int64{static_cast<int32>(bits)};
   }
 
+  /// From digits of any size, whose sum fits.
+  static WARPFOLD_INLINE integer_sum of_digits(const int64* each) {
+    integer_sum made{};
+    int128 carried = 0;
+    for (int i = 0; i < digits; ++i) {
+      carried = (carried >> 32) + each[i];
+      made.words[i / 2] |= uint64{static_cast<uint32>(carried)} << 32 * (i % 2);
+    }
+    return made;
+  }
+
   /// From the top down, so that a negative sum's leading digits cancel exactly.
   WARPFOLD_FUNCTION headed_bounds enclosure() const {
     headed_bounds sum{};

@@ -11,7 +11,8 @@
 namespace warpfold::gpu {
 
 /// Declare it __shared__. All threads of a one-dimensional block call clear() and fold() together.
-template <class T>
+/// In a table of fewer columns, some lanes share one.
+template <class T, int Columns = warp_size>
 struct columns {
   /// Rows a byte apart save a digit. float64 has too many rows for that.
   static constexpr int spacing = sizeof(T) < 8 ? 8 : 16;
@@ -20,9 +21,9 @@ struct columns {
   static constexpr int rows = limbs * cutter::rows_per_limb;
 
   union {
-    alignas(int4) int32 cells[rows][warp_size];
-    /// For the formula, between a fold() and the next clear().
-    int64 workspace[exact::workspace_words(exact::accumulator<T>::digit_limbs)];
+    alignas(int4) int32 cells[rows][Columns];
+    /// For the formula, between a fold() and the next clear(), if the table has the room.
+    int64 workspace[Columns == warp_size ? exact::workspace_words(exact::accumulator<T>::digit_limbs) : 1];
   };
   int64 row_totals[rows];
   exact::accumulator<T> total;
@@ -31,7 +32,7 @@ struct columns {
     const int threads = static_cast<int>(blockDim.x);
     const int thread = static_cast<int>(threadIdx.x);
 #pragma unroll 1
-    for (int i = thread; i < rows * warp_size / 4; i += threads) reinterpret_cast<int4*>(cells)[i] = {};
+    for (int i = thread; i < rows * Columns / 4; i += threads) reinterpret_cast<int4*>(cells)[i] = {};
 #pragma unroll 1
     for (int i = thread; i < limbs; i += threads) total.limbs[i] = 0;
     __syncthreads();
@@ -55,7 +56,7 @@ struct columns {
 
   WARPFOLD_INLINE void add_digit([[maybe_unused]] int row, [[maybe_unused]] int64 digit) {
 #ifdef __CUDA_ARCH__
-    atomicAdd(&cells[row][threadIdx.x % warp_size], static_cast<int32>(digit));
+    atomicAdd(&cells[row][threadIdx.x % Columns], static_cast<int32>(digit));
 #endif
   }
 
@@ -68,8 +69,8 @@ struct columns {
     for (int row = thread; row < rows; row += threads) {
       int64 sum = 0;
 #pragma unroll 8
-      for (int i = 0; i < warp_size; ++i) {
-        int32& cell = cells[row][(i + thread) % warp_size];  // each lane in another bank
+      for (int i = 0; i < Columns; ++i) {
+        int32& cell = cells[row][(i + thread) % Columns];  // each lane in another bank
         sum += cell;
         cell = 0;
       }

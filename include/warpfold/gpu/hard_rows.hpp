@@ -39,9 +39,6 @@ class hard_rows {
   }
 
  private:
-  static constexpr team whole_block{8};
-  static_assert(1 << whole_block.shift == row_threads);
-
   template <int Size>
   static WARPFOLD_DEVICE int4* room_start() {
     __shared__ int4 memory[Size];
@@ -88,8 +85,8 @@ class hard_rows {
     __shared__ typename folder::state of_warps[row_warps];
     __shared__ int64 workspace[ending::own_workspace];
     folder own;
-    each_piece(args, row, [&](const piece& part) { own.take(args, known, part, team{whole_block.shift}); });
-    const auto all = team{whole_block.shift}.merge(own.close(0), of_warps).in_row_of(args.length);
+    each_piece(args, row, [&](const piece& part) { own.take(args, known, part, team{block_shift}); });
+    const auto all = team{block_shift}.merge(own.close(0), of_warps).in_row_of(args.length);
     if (threadIdx.x >= warp_size) return;
     const auto made = ending::template from_own_sums<exact::warps<1>>(all.state, {all.count, args.ddof}, workspace);
     if (threadIdx.x == 0) folder::publish(args, row, made);
@@ -123,7 +120,7 @@ class hard_rows {
     for (int term = 0; term < reduction::sums; ++term) {
       table.clear();
       each_piece(args, row, [&](const piece& part) {
-        folder::sweep(args, part, team{whole_block.shift}, [&](const auto& packet, spot /*at*/) {
+        folder::sweep(args, part, team{block_shift}, [&](const auto& packet, spot /*at*/) {
           int each = 0;
           ((each++ == term ? add_exactly<reduction>(table, known, packet, type_list<Terms>{}) : void()), ...);
 #pragma unroll

@@ -13,7 +13,7 @@ enum class row_layout {
 };
 
 struct kernel_choice {
-  enum class loop { whole, reduce_rows, reduce_columns, store_rows, store_tiles };
+  enum class loop { whole, reduce_rows, reduce_columns, store_rows, store_tiles, tally_rows, end_tally };
   loop kind = loop::whole;
   int item = 0;
   row_layout layout = row_layout::any;

@@ -9,7 +9,8 @@
 
 namespace warpfold::gpu {
 
-inline constexpr int row_threads = 256;
+inline constexpr int block_shift = 8;
+inline constexpr int row_threads = 1 << block_shift;
 inline constexpr int row_warps = row_threads / warp_size;
 inline constexpr int sector_bytes = 32;
 /// Besides the first along a row and the first across.

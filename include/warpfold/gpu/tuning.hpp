@@ -64,6 +64,7 @@ WARPFOLD_INLINE constexpr int row_blocks(row_layout layout, int state_bytes) {
   return state_bytes > 32 ? 2 : layout == row_layout::thin ? most_blocks : 4;
 }
 inline constexpr int column_blocks = 3;
+inline constexpr int tally_blocks = 4;
 /// A light kernel does not spill with five. They hide the wait for a row's loose ends, which is 5 to 13% of the time.
 WARPFOLD_INLINE constexpr int store_blocks(row_layout layout, bool is_light) {
   return layout == row_layout::thin || (layout == row_layout::any && is_light) ? smaller_of(5, most_blocks) : 4;

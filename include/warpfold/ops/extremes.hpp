@@ -188,6 +188,7 @@ struct first_extremum {
 template <class T, pick Pick, class Result>
 struct picked_value {
   using order = ranking<T, Pick>;
+  static constexpr bool picks = true;
   static constexpr recourse fallback = recourse::none;
 
   static WARPFOLD_INLINE outcome<Result> estimate(const peak<typename order::bits>& top, const setting& call) {
@@ -207,6 +208,7 @@ struct picked_value {
 
 /// The picked element's index, or −1.
 struct picked_index {
+  static constexpr bool picks = false;
   static constexpr recourse fallback = recourse::none;
 
   template <class Bits>

@@ -14,6 +14,7 @@ template <class Formula, class Sum, class Result>
 struct statistic {
   using terms = typename Formula::terms;
   using state = several<Sum, terms::size>;
+  static constexpr bool picks = false;
   static constexpr bool encloses = is_same<Sum, exact::bounds> || is_same<Sum, exact::headed_bounds>;
   static constexpr recourse fallback = encloses           ? recourse::exact_pass
                                        : is_float<Result> ? recourse::own_sums

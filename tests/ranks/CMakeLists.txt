@@ -1,0 +1,35 @@
+# The tests over MPI and NCCL. Without one, its tests report as skipped.
+function(add_skipped_test name)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "it is not installed")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "not installed")
+endfunction()
+
+function(add_mpi_test name ranks)
+  add_test(NAME mpi.${name}_on_${ranks} COMMAND ${PROJECT_SOURCE_DIR}/tools/local_mpirun.sh ${ranks} ${ARGN})
+  # Open MPI does not free all that it allocates.
+  set_tests_properties(mpi.${name}_on_${ranks} PROPERTIES TIMEOUT 900 PROCESSORS ${ranks} SKIP_REGULAR_EXPRESSION SKIPPED
+    ENVIRONMENT "WARPFOLD_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels;ASAN_OPTIONS=detect_leaks=0;OMP_NUM_THREADS=1")
+endfunction()
+
+if(MPI_FOUND)
+  add_executable(test_mpi mpi_test.cpp)
+  target_link_libraries(test_mpi PRIVATE test_data test_support MPI::MPI_CXX)
+  foreach(ranks 1 2 3 5)
+    add_mpi_test(cpu ${ranks} $<TARGET_FILE:test_mpi> --gtest_filter=-*/gpu*)
+    add_mpi_test(conjugate_gradients ${ranks} $<TARGET_FILE:conjugate_gradients_mpi>)
+  endforeach()
+  add_mpi_test(gpu_and_cpu 3 $<TARGET_FILE:test_mpi> --gtest_filter=*/gpu*)
+else()
+  add_skipped_test(mpi)
+endif()
+
+if(WARPFOLD_HAS_CUDA AND NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
+  add_test_program(nccl_gxx nccl_test.cpp)
+  add_test_program(nccl_nvcc nccl_test.cu)
+  foreach(program test_nccl_gxx test_nccl_nvcc)
+    target_include_directories(${program} SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
+    target_link_libraries(${program} PRIVATE ${NCCL_LIBRARY})
+  endforeach()
+else()
+  add_skipped_test(nccl)
+endif()
