@@ -23,7 +23,7 @@ CCCL := build/cccl
 JOBS := $(shell nproc)
 export FILTER
 
-LIBRARY_PACKAGES := g++ cmake ninja-build git ca-certificates libhwy-dev
+LIBRARY_PACKAGES := ninja-build git ca-certificates libhwy-dev
 MPI_PACKAGES := libopenmpi-dev openmpi-bin
 TEST_PACKAGES := $(LIBRARY_PACKAGES) $(MPI_PACKAGES) python3 libgtest-dev libmpfr-dev
 WHEEL_PACKAGES := $(LIBRARY_PACKAGES) python3-venv python3-dev pkg-config
@@ -96,9 +96,9 @@ bench-python: installed-wheel
 	$(PYTHON)/bin/pip install --quiet --requirement bench/python/requirements.txt
 	$(UNPINNED) $(PYTHON)/bin/python bench/python "$$FILTER" build/bench-python.json
 
-# CCCL 3.2, the first with a reproducible reduction to compare with.
+# The toolkit's own CCCL has no reproducible reduction to compare with.
 $(CCCL): | $(TOOLS)
-	$(TOOLS)/bin/pip install --quiet --target $@ nvidia-cuda-cccl==13.2.86
+	$(TOOLS)/bin/pip install --quiet --target $@ nvidia-cuda-cccl==13.3.5.0.6
 
 problems:
 	@$(INSTALL) python3

@@ -1,6 +1,6 @@
 set(WARPFOLD_CCCL "" CACHE PATH "The folder of a newer CUB and Thrust than the toolkit's, for the peers")
 
-warpfold_find(nlohmann_json 3.10 nlohmann/json v3.11.3)
+warpfold_find(nlohmann_json 3.10 nlohmann/json v3.12.0)
 find_package(MPI REQUIRED COMPONENTS CXX)
 find_library(OPENBLAS_LIBRARY openblas REQUIRED)
 

@@ -8,7 +8,7 @@ enable_language(C)
 add_executable(first_c first.c)
 target_link_libraries(first_c PRIVATE warpfold)
 target_compile_options(first_c PRIVATE -Wall -Wextra -Wpedantic)
-set_target_properties(first_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+set_target_properties(first_c PROPERTIES C_STANDARD 23 C_EXTENSIONS OFF)
 
 add_executable(conjugate_gradients conjugate_gradients.cpp)
 target_link_libraries(conjugate_gradients PRIVATE warpfold)

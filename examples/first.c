@@ -1,4 +1,4 @@
-/* A first program in C99: a dot, an update in place, and a failure. */
+/* A first program in C: a dot, an update in place, and a failure. */
 #include <stdio.h>
 #include <warpfold/warpfold.h>
 

@@ -1,5 +1,5 @@
 # One test program for each way in which a caller can be built. All run the same contract tests.
-warpfold_find(GTest 1.12 google/googletest v1.15.2)
+warpfold_find(GTest 1.12 google/googletest v1.18.0)
 include(GoogleTest)
 
 add_library(test_support INTERFACE)
@@ -30,7 +30,7 @@ add_test_program(gxx $<TARGET_OBJECTS:shared_tests> support/calls.cpp support/fu
                  api/accumulator_test.cpp api/axes_test.cpp api/expression_test.cpp api/fusion_test.cpp
                  api/interface_test.cpp api/options_test.cpp api/spelling_test.cpp api/state_test.cpp
                  cpu/environment_test.cpp cpu/row_targets_test.cpp dispatch/c_test.cpp exact/accumulator_test.cpp
-                 exact/enclosure_test.cpp exact/half_test.cpp)
+                 exact/bins_test.cpp exact/enclosure_test.cpp exact/half_test.cpp)
 target_link_libraries(test_gxx PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 
 add_test(NAME examples.tour COMMAND tour)
@@ -61,11 +61,11 @@ add_test_program(nvcc $<TARGET_OBJECTS:shared_tests> support/calls.cu support/fu
                  api/accumulator_test.cu api/axes_test.cu api/spelling_test.cu gpu/kernels_test.cu gpu/streams_test.cu)
 set_source_files_properties(api/expression_test.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
 
-# The least helpful caller: fast maths on both sides, and the oldest architecture's PTX.
+# The least helpful caller: fast maths on both sides, the oldest standard, and the oldest architecture's PTX.
 add_library(fast_math_calls OBJECT api/axes_test.cu support/calls.cu support/function_calls.cu)
 target_link_libraries(fast_math_calls PRIVATE test_support)
 target_compile_options(fast_math_calls PRIVATE --use_fast_math --default-stream=per-thread -Xcompiler=-ffast-math)
-set_target_properties(fast_math_calls PROPERTIES CUDA_ARCHITECTURES 75-virtual)
+set_target_properties(fast_math_calls PROPERTIES CUDA_ARCHITECTURES 75-virtual CUDA_STANDARD 17)
 add_test_program(fast_math $<TARGET_OBJECTS:shared_tests> $<TARGET_OBJECTS:fast_math_calls>)
 
 add_library(turing_kernels OBJECT gpu/turing_kernels.cu)
@@ -73,10 +73,10 @@ target_link_libraries(turing_kernels PRIVATE warpfold)
 target_compile_options(turing_kernels PRIVATE -Xptxas=--warning-as-error)
 set_target_properties(turing_kernels PROPERTIES CUDA_ARCHITECTURES 75-real)
 
-add_library(cxx20_headers OBJECT support/calls.cpp support/function_calls.cpp)
-target_link_libraries(cxx20_headers PRIVATE test_support)
-target_compile_options(cxx20_headers PRIVATE -Wpedantic -Wconversion -Werror)
-set_target_properties(cxx20_headers PROPERTIES CXX_STANDARD 20)
+add_library(cxx17_headers OBJECT support/calls.cpp support/function_calls.cpp)
+target_link_libraries(cxx17_headers PRIVATE test_support)
+target_compile_options(cxx17_headers PRIVATE -Wpedantic -Wconversion -Werror)
+set_target_properties(cxx17_headers PROPERTIES CXX_STANDARD 17)
 
 # Each generated file as a judge would build it: alone, by a bare nvcc. Each holds its own copy of the
 # library, so the namespace is renamed along with `solve` to let one program link them all.

@@ -1,6 +1,7 @@
 """Runs clang-tidy on every source of a configured build, and on both sides of each .cu file."""
 
 import argparse
+import functools
 import json
 import os
 import shlex
@@ -19,17 +20,22 @@ def preprocessor_flags(words: list[str]) -> list[str]:
     for previous, word in zip(["", *words], words, strict=False):
         if previous == "-isystem":
             kept.append(f"-isystem{word}")
-        elif word.startswith(("-I", "-D", "-isystem=", "-fopenmp")):
+        elif word.startswith(("-I", "-D", "-std=", "-isystem=", "-fopenmp")):
             kept.append(word.replace("-isystem=", "-isystem"))
     return kept
 
 
+@functools.cache
+def library_folder(compiler: str) -> Path:
+    """Left to itself, clang reads the standard library of the system's GCC, which may be another."""
+    return Path(subprocess.check_output([compiler, "-print-libgcc-file-name"], text=True).strip()).resolve().parent
+
+
 def commands_for(source: Path, words: list[str]) -> list[list[str]]:
-    standard = "-std=c99" if source.suffix == ".c" else "-std=c++17"
-    command = [str(CLANG_TIDY), "--quiet", str(source), "--", standard, *preprocessor_flags(words)]
+    command = [str(CLANG_TIDY), "--quiet", str(source), "--", *preprocessor_flags(words)]
     command += [f"-idirafter{header.parent}" for header in OPENMP_HEADERS]
     if source.suffix != ".cu":
-        return [command]
+        return [[*command, f"--gcc-install-dir={library_folder(words[0])}"]]
     toolkit = Path(words[0]).resolve().parent.parent
     cuda = ["-xcuda", f"--cuda-path={toolkit}", f"-isystem{toolkit}/include/cccl", "--cuda-gpu-arch=sm_90"]
     cuda += ["-nocudalib", "-Wno-unknown-cuda-version", "-Xclang", "-target-sdk-version=12.8"]

@@ -50,7 +50,8 @@ struct adder {
 }  // namespace call
 
 /// The exact sum, and sum of squares, of all that has been added. With a shape, it has those for each of its cells.
-/// It takes data of type T or a narrower one, from host and device memory alike. Any thread may use it.
+/// It takes data of type T or a narrower one, from host and device memory alike. Threads may share it, but not assign
+/// to it.
 ///
 /// Whatever reads, copies or clears it first waits for the GPUs that have added to it.
 template <class T>
@@ -92,6 +93,8 @@ class accumulator {
   }
 
   void merge(const accumulator& other) { any_.merge(other.any_); }
+  /// For wf::mpi::merge, or another transport.
+  void merge_across(const call::all_reduce& exchange) { any_.merge_across(exchange); }
   void clear() { any_.clear(); }
 
   // Each is rounded once, and takes wf::as; var and std take wf::ddof too. They are for one cell.

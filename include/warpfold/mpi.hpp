@@ -22,6 +22,7 @@ class error : public std::runtime_error {
 namespace detail {
 
 inline void all_reduce(MPI_Comm communicator, int64* words, int64 count, MPI_Op operation) {
+  if (count == 0) return;
   const int code = MPI_Allreduce(MPI_IN_PLACE, words, static_cast<int>(count), MPI_INT64_T, operation, communicator);
   if (code == MPI_SUCCESS) return;
   char text[MPI_MAX_ERROR_STRING] = "";
@@ -30,16 +31,20 @@ inline void all_reduce(MPI_Comm communicator, int64* words, int64 count, MPI_Op 
   throw error(std::string("warpfold: MPI_Allreduce failed: ") + text);
 }
 
+inline call::all_reduce exchange_over(MPI_Comm communicator) {
+  return [communicator](const call::message_parts& message) {
+    all_reduce(communicator, message.words, message.word_count, MPI_SUM);
+    all_reduce(communicator, message.peaks, message.peak_count, MPI_MAX);
+  };
+}
+
 struct link {
   static constexpr bool ends_on_gpu = false;
   MPI_Comm communicator;
   std::optional<stream> on;
 
   void run(call::plan& work, call::view* operands, call::outlet* outlets, call::fit lengths) const {
-    call::run_across(work, on, operands, outlets, lengths, [this](const call::message_parts& message) {
-      all_reduce(communicator, message.words, message.word_count, MPI_SUM);
-      if (message.peak_count > 0) all_reduce(communicator, message.peaks, message.peak_count, MPI_MAX);
-    });
+    call::run_across(work, on, operands, outlets, lengths, exchange_over(communicator));
   }
 };
 
@@ -81,9 +86,7 @@ inline constexpr detail::collective<call::several_across> fuse{};
 /// Makes every rank's accumulator the merger of them all.
 template <class T>
 void merge(MPI_Comm communicator, accumulator<T>& total) {
-  std::vector<int64> words = total.state();
-  detail::all_reduce(communicator, words.data(), static_cast<int64>(words.size()), MPI_SUM);
-  total.set_state(words);
+  total.merge_across(detail::exchange_over(communicator));
 }
 
 }  // namespace warpfold::mpi

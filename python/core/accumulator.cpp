@@ -5,6 +5,7 @@
 
 #include "dispatch/conversion.hpp"
 #include "entries.hpp"
+#include "exchange.hpp"
 #include "gil.hpp"
 
 namespace warpfold::python {
@@ -50,7 +51,7 @@ nb::object read(const any_accumulator& total, std::string_view statistic, nb::ha
 nb::object state(const any_accumulator& total) {
   const std::vector<int64> found = waiting([&] { return total.state(); });
   const allocation made = new_array(element::int64, {total.state_size()});
-  std::copy(found.begin(), found.end(), static_cast<int64*>(made.data));
+  std::ranges::copy(found, static_cast<int64*>(made.data));
   return made.array;
 }
 
@@ -67,6 +68,10 @@ void define_accumulator(nb::module_& module) {
       .def_prop_ro("type", [](const any_accumulator& self) { return dispatch::name_of(self.type()); })
       .def_prop_ro("shape", &any_accumulator::shape)
       .def("merge", [](any_accumulator& self, const any_accumulator& other) { waiting([&] { self.merge(other); }); })
+      .def("merge_across",
+           [](any_accumulator& self, nb::handle all_reduce) {
+             waiting([&] { self.merge_across(exchange_through(all_reduce)); });
+           })
       .def("clear", [](any_accumulator& self) { waiting([&] { self.clear(); }); })
       .def("read", read, nb::arg("statistic"), nb::arg("ddof").none(), nb::arg("dtype").none())
       .def("state", state)

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "dispatch/conversion.hpp"
+#include "exchange.hpp"
 #include "gil.hpp"
 #include "gpu/gpu.hpp"
 
@@ -132,24 +133,10 @@ void python_call::share_through(nb::handle exchange) {
   exchange_ = exchange;
 }
 
-/// The exchange gets copies, since a transport or a traceback may hold on to them.
 void python_call::launch_across(dispatch::invocation& made) const {
   const std::optional<stream> on = stream_for(made);
   const without_gil released;
-  made.run_across(on, [&](const call::message_parts& message) {
-    const nb::gil_scoped_acquire held;
-    const auto copy_of = [](const int64* words, const int64& count) {
-      constexpr int64 stride = 1;
-      allocation copy = numpy().allocate({}, {element::int64, {memory::host}, false, 1, &count, &stride});
-      std::copy_n(words, count, static_cast<int64*>(copy.data));
-      return copy;
-    };
-    const allocation words = copy_of(message.words, message.word_count);
-    const allocation peaks = copy_of(message.peaks, message.peak_count);
-    exchange_(words.array, peaks.array);
-    std::copy_n(static_cast<const int64*>(words.data), message.word_count, message.words);
-    std::copy_n(static_cast<const int64*>(peaks.data), message.peak_count, message.peaks);
-  });
+  made.run_across(on, exchange_through(exchange_));
 }
 
 void python_call::launch(dispatch::invocation& made, bool has_bits) const {

@@ -19,7 +19,7 @@ class python_call {
   /// Writes a result for each item. The others are for a call of one operation.
   void run(nb::object* results, int64 ddof = 0, const dispatch::row_settings* along = nullptr);
 
-  /// Before run(), makes the call one over several ranks. `exchange` all-reduces two arrays: the words, and the peaks.
+  /// Before run(), makes the call one over several ranks. See exchange_through.
   void share_through(nb::handle exchange);
 
   /// In place of run(), for an addition_formula.

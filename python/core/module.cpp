@@ -10,7 +10,9 @@
 
 #include "cpu/loops.hpp"
 #include "entries.hpp"
+#include "exchange.hpp"
 #include "gpu/gpu.hpp"
+#include "tally/agreement.hpp"
 #include "warpfold/device.hpp"
 #include "warpfold/error.hpp"
 #include "warpfold/warpfold.h"
@@ -151,6 +153,7 @@ void define(nb::module_& module) {
   module.def("run", run<false>);
   module.def("apply_across", apply<true>);
   module.def("run_across", run<true>);
+  module.def("report_failure", [](nb::handle all_reduce) { tally::report_failure(exchange_through(all_reduce)); });
   define_accumulator(module);
   module.def("types_of", types_of);
   module.def("result_type", result_type, nb::arg("name"), nb::arg("inputs"), nb::arg("dtype").none());

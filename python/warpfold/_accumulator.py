@@ -7,7 +7,7 @@ import numpy as np
 
 from . import _core
 from ._kinds import element_of
-from ._ranks import Exchange
+from ._ranks import all_reduce_for
 from ._types import Array, Axis, DType, Operand
 
 
@@ -56,10 +56,7 @@ class Accumulator:
 
     def merge_across(self, ranks: Any) -> None:
         """Makes it the merger of every rank's, over an mpi4py communicator or a torch.distributed group."""
-        with Exchange(ranks) as exchange:
-            words = self.state()
-            exchange(words, words[:0])
-        self.set_state(words)
+        self._core.merge_across(all_reduce_for(ranks))
 
     def clear(self) -> None:
         self._core.clear()

@@ -3,9 +3,7 @@
 import functools
 import sys
 from collections.abc import Callable
-from typing import Any, Self
-
-import numpy as np
+from typing import Any
 
 from . import _core
 from ._types import Array, Entry, Operand, is_kind_of
@@ -24,7 +22,8 @@ def _over_torch(group: Any, words: Array, operation: str) -> None:
     on_host.copy_(sent)
 
 
-def _all_reduce_for(ranks: Any) -> Callable[[Array, str], None]:
+def all_reduce_for(ranks: Any) -> Callable[[Array, str], None]:
+    """It works in place, by "SUM" or "MAX"."""
     if is_kind_of(type(ranks), "mpi4py.MPI", "Intracomm"):
         return functools.partial(_over_mpi, ranks)
     if is_kind_of(type(ranks), "torch.distributed", "ProcessGroup"):
@@ -33,39 +32,6 @@ def _all_reduce_for(ranks: Any) -> Callable[[Array, str], None]:
         f"warpfold: the ranks are a {type(ranks).__name__}; expected an mpi4py communicator or a torch.distributed "
         "group, such as MPI.COMM_WORLD or torch.distributed.group.WORLD"
     )
-
-
-class Exchange:
-    """Carries one call's messages. The ranks first compare their calls, so that none waits for one that has failed."""
-
-    def __init__(self, ranks: Any) -> None:
-        self._all_reduce = _all_reduce_for(ranks)
-        self._has_begun = False
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
-        if isinstance(error, Exception) and not self._has_begun:
-            self._all_reduce(np.array([1, 0, 0, 0, 0], np.int64), "MAX")
-
-    def __call__(self, words: Array, peaks: Array) -> None:
-        """In place. The second word is the call's signature."""
-        if not self._has_begun:
-            self._has_begun = True
-            ours = np.array([0, words[1], -words[1], words.size, -words.size], np.int64)
-            theirs = ours.copy()
-            self._all_reduce(theirs, "MAX")
-            if theirs[0] != 0:
-                raise _core.RankError("warpfold: the call failed on another rank")
-            if not np.array_equal(ours, theirs):
-                raise ValueError(
-                    "warpfold: the ranks differ in their operations, dtypes, ddof or results' shapes; "
-                    "expected the same call"
-                )
-        self._all_reduce(words, "SUM")
-        if peaks.size > 0:
-            self._all_reduce(peaks, "MAX")
 
 
 class Shard:
@@ -79,7 +45,7 @@ class Shard:
     __slots__ = ("local", "ranks")
 
     def __init__(self, local: Operand, ranks: Any) -> None:
-        _all_reduce_for(ranks)
+        all_reduce_for(ranks)
         if isinstance(local, Shard):
             raise TypeError("warpfold: the part is a Shard already; expected an array")
         self.local = local
@@ -98,8 +64,19 @@ def intercept(entry: Entry, settings: Any, operands: tuple[Any, ...]) -> Any:
     item_place = 3 if entry is _core.apply else 1
     shared = (*settings[:item_place], False, *settings[item_place + 1 :])
     local = tuple(x.local if isinstance(x, Shard) else x for x in operands)
-    with Exchange(ranks) as exchange:
-        answer = (_core.apply_across if entry is _core.apply else _core.run_across)((*shared, exchange), local)
+    has_begun = False
+
+    def all_reduce(words: Array, operation: str) -> None:
+        nonlocal has_begun
+        has_begun = True
+        all_reduce_for(ranks)(words, operation)
+
+    try:
+        answer = (_core.apply_across if entry is _core.apply else _core.run_across)((*shared, all_reduce), local)
+    except Exception:
+        if not has_begun:  # the other ranks would wait for ever
+            _core.report_failure(all_reduce)
+        raise
     if not settings[item_place]:
         return answer
     return answer.item() if entry is _core.apply else tuple(x.item() for x in answer)

@@ -15,21 +15,19 @@ namespace {
 
 template <class T>
 T& present(T* pointer, const char* name) {
-  if (pointer == nullptr) tally::refuse(std::string(name) + " is a null pointer");
+  if (pointer == nullptr) tally::refuse("{} is a null pointer", name);
   return *pointer;
 }
 
 element element_of(wf_type type) {
-  if (type < WF_BOOL || type > WF_FLOAT64)
-    throw type_error("warpfold::accumulator: there is no type " + std::to_string(type));
+  if (type < WF_BOOL || type > WF_FLOAT64) tally::refuse<type_error>("there is no type {}", type);
   return static_cast<element>(type);
 }
 
 /// Where a caller wants `count` things, for which it has `room`.
 template <class T>
 T* place_for(T* out, int64 room, int64 count) {
-  if (room != count)
-    tally::refuse("the size of out is " + std::to_string(room) + "; expected " + std::to_string(count));
+  if (room != count) tally::refuse("the size of out is {}; expected {}", room, count);
   if (count > 0 && gpu::locate(&present(out, "out"), std::nullopt).kind == call::location::memory::device)
     tally::refuse("out is in device memory; expected host memory");
   return out;
@@ -39,7 +37,7 @@ void add(wf_accumulator* to, std::optional<stream> on, const wf_operand* inputs,
          const wf_along* along) {
   call::any_accumulator& own = present(to, "the accumulator").own;
   const formula& what = addition_formula(count == 2, where != nullptr);
-  if (count < 1 || count > 2) what.refuse("there are " + std::to_string(count) + " inputs; expected 1 or 2");
+  if (count < 1 || count > 2) what.refuse(std::format("there are {} inputs; expected 1 or 2", count));
   argument arguments[3];
   for (int i = 0; i < count; ++i) arguments[i] = argument_of(what, i, (&present(inputs, "inputs"))[i]);
   if (where != nullptr) arguments[count] = argument_of(what, count, *where);
@@ -58,8 +56,7 @@ using warpfold::call::any_accumulator;
 wf_status wf_accumulator_create(wf_type type, int rank, const int64_t* shape, wf_accumulator** made) {
   return guarded([&] {
     wf_accumulator*& place = present(made, "made");
-    if (rank < 0 || rank >= WF_MAX_RANK)
-      warpfold::tally::refuse("the rank is " + std::to_string(rank) + "; expected 0 to 7");
+    if (rank < 0 || rank >= WF_MAX_RANK) warpfold::tally::refuse("the rank is {}; expected 0 to 7", rank);
     if (rank > 0) present(shape, "shape");
     place = new wf_accumulator{{dispatch::element_of(type), {shape, shape + rank}}};
   });
@@ -100,14 +97,14 @@ wf_status wf_accumulator_describe(const wf_accumulator* total, wf_accumulator_fa
     const auto rank = static_cast<int32_t>(own.shape().size());
     present(facts, "facts") = {
         static_cast<wf_type>(own.type()), rank, {}, own.cells(), own.state_size(), own.serialised_size()};
-    std::copy(own.shape().begin(), own.shape().end(), facts->shape);
+    std::ranges::copy(own.shape(), facts->shape);
   });
 }
 
 wf_status wf_accumulator_get_state(const wf_accumulator* total, int64_t* out, int64_t words) {
   return guarded([&] {
     const std::vector<int64_t> state = present(total, "the accumulator").own.state();
-    std::copy(state.begin(), state.end(), dispatch::place_for(out, words, total->own.state_size()));
+    std::ranges::copy(state, dispatch::place_for(out, words, total->own.state_size()));
   });
 }
 
@@ -118,8 +115,7 @@ wf_status wf_accumulator_set_state(wf_accumulator* total, const int64_t* state, 
 wf_status wf_accumulator_serialise(const wf_accumulator* total, void* out, int64_t bytes) {
   return guarded([&] {
     const std::vector<std::byte> made = present(total, "the accumulator").own.serialise();
-    std::copy(made.begin(), made.end(),
-              dispatch::place_for(static_cast<std::byte*>(out), bytes, total->own.serialised_size()));
+    std::ranges::copy(made, dispatch::place_for(static_cast<std::byte*>(out), bytes, total->own.serialised_size()));
   });
 }
 

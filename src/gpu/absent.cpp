@@ -31,9 +31,10 @@ void launch_ending(call::plan&, stream, const call::shaped_call&, int, const exa
 void refuse_capture(const call::description&, stream, call::location) { refuse(); }
 void with_zeros(call::location, stream, int64, const std::function<void(int64*)>&) { refuse(); }
 void copy_and_wait(call::location, stream, void*, const void*, int64) { refuse(); }
-int device_for(call::location) { refuse(); }
-device_memory allocate_zeros(int, int64) { refuse(); }
-void copy_when_idle(int, void*, const void*, int64) { refuse(); }
+void load_ending(call::plan&, call::location, int) { refuse(); }
+CUctx_st* context_for(call::location) { refuse(); }
+device_memory allocate_zeros(call::location, int64) { refuse(); }
+void copy_when_idle(CUctx_st*, void*, const void*, int64) { refuse(); }
 CUkern_st* compile(const call::description&, kernel_choice) { refuse(); }
 void look_for_compiler_in(const std::string&) {}
 std::string compiler_name() { refuse(); }

@@ -23,7 +23,10 @@ std::string gpu_name() {
 
 namespace gpu {
 
-void device_free::operator()(void* data) const noexcept { cudaFree(data); }
+void device_free::operator()(void* data) const noexcept {
+  const capture_permit permit;  // a garbage collector may call this during a capture
+  cudaFree(data);
+}
 
 device_memory allocate(const void* values, std::size_t count, std::size_t element_size) {
   std::size_t bytes = 0;

@@ -8,6 +8,8 @@
 #include "warpfold/device.hpp"
 #include "warpfold/exact/tally.hpp"
 
+struct CUctx_st;
+
 namespace warpfold::call {
 struct shaped_call;
 }
@@ -33,6 +35,8 @@ call::outcomes launch_rows(call::plan& work, stream on, bool waits, const call::
 /// Adds the rows of a reduction, in their order.
 void launch_tally(call::plan& work, stream on, const call::shaped_call& call, int item, const exact::tally& to,
                   bool waits = false);
+/// So that launch_ending will not have to.
+void load_ending(call::plan& work, call::location data, int item);
 /// Writes their results, and any status.
 void launch_ending(call::plan& work, stream on, const call::shaped_call& call, int item, const exact::tally& from);
 /// For a call that waits.
@@ -40,12 +44,12 @@ void refuse_capture(const call::description& what, stream on, call::location dat
 /// Lends `use` some words, in the order of a stream.
 void with_zeros(call::location data, stream on, int64 words, const std::function<void(int64*)>& use);
 void copy_and_wait(call::location data, stream on, void* to, const void* from, int64 bytes);
-/// The GPU on which a call runs.
-int device_for(call::location data);
-/// They are ready for any stream, even one that is being captured.
-device_memory allocate_zeros(int device, int64 bytes);
-/// After the work on all of a GPU's streams.
-void copy_when_idle(int device, void* to, const void* from, int64 bytes);
+/// The context in which a call runs.
+CUctx_st* context_for(call::location data);
+/// In that context. They are ready for any stream, even one that is being captured.
+device_memory allocate_zeros(call::location data, int64 bytes);
+/// After the work on all of a context's streams.
+void copy_when_idle(CUctx_st* owner, void* to, const void* from, int64 bytes);
 
 /// Adds the folder of NVIDIA's Python packages to those in which NVRTC is looked for. Call it before any kernel's use.
 void look_for_compiler_in(const std::string& packages);

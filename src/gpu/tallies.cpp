@@ -4,17 +4,17 @@
 #include "gpu/row_launch.hpp"
 
 namespace warpfold::gpu {
-namespace {
-
-call::location on_device(int device) { return {call::location::memory::device, device}; }
-
-}  // namespace
 
 void launch_tally(call::plan& work, stream on, const call::shaped_call& call, int item, const exact::tally& to,
                   bool waits) {
   const context_scope scope(call.where);
   row_launch(work, call, scope.get(), on.handle(), item, to).add_to_tally();
   if (waits) synchronize(on);
+}
+
+void load_ending(call::plan& work, call::location data, int item) {
+  const context_scope scope(data);
+  kernel_for(work, scope.get(), {kernel_choice::loop::end_tally, item});
 }
 
 void launch_ending(call::plan& work, stream on, const call::shaped_call& call, int item, const exact::tally& from) {
@@ -44,27 +44,34 @@ void copy_and_wait(call::location data, stream on, void* to, const void* from, i
   synchronize(on);
 }
 
-int device_for(call::location data) { return context_scope(data).get().device; }
+CUctx_st* context_for(call::location data) {
+  const context_scope scope(data);
+  CUcontext current = nullptr;
+  check(WARPFOLD_DRIVER(cuCtxGetCurrent)(&current), "cuCtxGetCurrent");
+  return current;
+}
 
-device_memory allocate_zeros(int device, int64 bytes) {
-  const context_scope scope(on_device(device));
+device_memory allocate_zeros(call::location data, int64 bytes) {
+  const context_scope scope(data);
   const capture_permit permit;
-  void* data = nullptr;
-  check(cudaMalloc(&data, bytes), "cudaMalloc of an accumulator");
-  device_memory memory(data);
+  void* words = nullptr;
+  check(cudaMalloc(&words, bytes), "cudaMalloc of an accumulator");
+  device_memory memory(words);
   // The legacy stream would join a capture.
   cudaStream_t made = nullptr;
   check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking), "cudaStreamCreate");
   const std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)> own(made, cudaStreamDestroy);
-  check(cudaMemsetAsync(data, 0, bytes, made), "cudaMemsetAsync");
+  check(cudaMemsetAsync(words, 0, bytes, made), "cudaMemsetAsync");
   synchronize(made);
   return memory;
 }
 
-void copy_when_idle(int device, void* to, const void* from, int64 bytes) {
-  const context_scope scope(on_device(device));
+void copy_when_idle(CUctx_st* owner, void* to, const void* from, int64 bytes) {
+  const auto pop = [popper = WARPFOLD_DRIVER(cuCtxPopCurrent)](CUcontext pushed) { popper(&pushed); };
+  check(WARPFOLD_DRIVER(cuCtxPushCurrent)(owner), "cuCtxPushCurrent");
+  const std::unique_ptr<CUctx_st, decltype(pop)> visit(owner, pop);
   check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
-  copy_and_wait(on_device(device), {}, to, from, bytes);
+  copy_and_wait({}, {}, to, from, bytes);
 }
 
 }  // namespace warpfold::gpu

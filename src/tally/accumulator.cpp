@@ -1,12 +1,14 @@
-// An accumulator: a state in host memory, and one on each GPU that has added to it.
+// An accumulator: a state in host memory, and one in each CUDA context that has added to it.
 #include <map>
 #include <mutex>
+#include <ranges>
 
 #include "call/arrangement.hpp"
 #include "call/first_use.hpp"
 #include "cpu/row_program.hpp"
 #include "dispatch/conversion.hpp"
 #include "gpu/gpu.hpp"
+#include "tally/agreement.hpp"
 #include "tally/cells.hpp"
 #include "tally/ending.hpp"
 #include "warpfold/call/tallies.hpp"
@@ -29,7 +31,7 @@ const reading& reading_named(std::string_view statistic) {
   for (const reading& one : all) {
     if (one.statistic == statistic) return one;
   }
-  tally::refuse("there is no statistic " + std::string(statistic) + "; expected count, sum, mean, var, std or norm");
+  tally::refuse("there is no statistic {}; expected count, sum, mean, var, std or norm", statistic);
 }
 
 /// An accumulator's digits span those of a narrower type, and a float32's span the integers'.
@@ -38,9 +40,10 @@ void check_type(const description& what, element kept, const dtype* given) {
        {element::int32, element::int64, element::float16, element::bfloat16, element::float32, element::float64}) {
     if (std::string_view(dispatch::carrier_of(own).name) != given->name) continue;
     if (promoted(kept, own) == kept || (is_whole(own) && kept == element::float32)) return;
-    throw dispatch::type_error("warpfold::" + what.name + ": the values are " + dispatch::name_of(own) +
-                               ", which an accumulator for " + dispatch::name_of(kept) +
-                               " does not hold; cast them, or make it for a wider type");
+    throw dispatch::type_error(
+        std::format("warpfold::{}: the values are {}, which an accumulator for {} does not hold; cast them, or make it "
+                    "for a wider type",
+                    what.name, dispatch::name_of(own), dispatch::name_of(kept)));
   }
 }
 
@@ -50,9 +53,7 @@ void check_rows(const description& what, const shaped_call& call, const std::vec
   for (int axis = call.shape.rank - 1; axis >= 0; --axis) {
     if ((call.reduced[0] >> axis & 1) == 0) left.push_back(call.shape.each[axis]);
   }
-  std::vector<int64> wanted;
-  std::remove_copy(shape.begin(), shape.end(), std::back_inserter(wanted), 1);
-  if (left == wanted) return;
+  if (std::ranges::equal(left, shape | std::views::filter([](int64 extent) { return extent != 1; }))) return;
   refuse(what, "those axes leave the shape " + shape_text(left.data(), static_cast<int>(left.size())) + "; expected " +
                    shape_text(shape.data(), static_cast<int>(shape.size())) + ", the accumulator's");
 }
@@ -66,9 +67,8 @@ class any_accumulator::contents {
 
   /// The caller holds the lock, as for the next two.
   [[nodiscard]] int64* on_gpu(location data) {
-    const int device = gpu::device_for(data);
-    gpu::device_memory& memory = on_gpus_[device];
-    if (!memory) memory = gpu::allocate_zeros(device, bytes_of(cells));
+    gpu::device_memory& memory = on_gpus_[gpu::context_for(data)];
+    if (!memory) memory = gpu::allocate_zeros(data, bytes_of(cells));
     return static_cast<int64*>(memory.get());
   }
 
@@ -76,10 +76,10 @@ class any_accumulator::contents {
   [[nodiscard]] std::vector<int64> total(const tally::cells& wanted, int64 first = 0) const {
     const int64 skipped = cells.words_in(first);
     std::vector<int64> sum(on_host.begin() + skipped, on_host.begin() + skipped + wanted.size());
-    for (const auto& [device, memory] : on_gpus_) {
+    for (const auto& [context, memory] : on_gpus_) {
       if (!memory) continue;
       std::vector<int64> part(sum.size());
-      gpu::copy_when_idle(device, part.data(), static_cast<const int64*>(memory.get()) + skipped, bytes_of(wanted));
+      gpu::copy_when_idle(context, part.data(), static_cast<const int64*>(memory.get()) + skipped, bytes_of(wanted));
       wanted.add(sum.data(), part.data());
     }
     wanted.settle(sum.data());
@@ -87,8 +87,8 @@ class any_accumulator::contents {
   }
 
   void replace(std::vector<int64> state) {
-    for (const auto& [device, memory] : on_gpus_) {
-      if (memory) gpu::copy_when_idle(device, memory.get(), cells.empty_state().data(), bytes_of(cells));
+    for (const auto& [context, memory] : on_gpus_) {
+      if (memory) gpu::copy_when_idle(context, memory.get(), cells.empty_state().data(), bytes_of(cells));
     }
     on_host = std::move(state);
   }
@@ -100,7 +100,7 @@ class any_accumulator::contents {
  private:
   static int64 bytes_of(const tally::cells& some) { return some.size() * int64{sizeof(int64)}; }
 
-  std::map<int, gpu::device_memory> on_gpus_;
+  std::map<CUctx_st*, gpu::device_memory> on_gpus_;
 };
 
 any_accumulator::any_accumulator(element type, std::vector<int64> shape)
@@ -165,7 +165,7 @@ void any_accumulator::clear() {
 
 void any_accumulator::merge(const any_accumulator& other) {
   if (other.type_ != type_ || other.shape_ != shape_) {
-    tally::refuse("the other accumulator is for " + tally::kind_text(other.type_, other.shape_) + "; expected " +
+    tally::refuse("the other accumulator is for {}; expected {}", tally::kind_text(other.type_, other.shape_),
                   tally::kind_text(type_, shape_));
   }
   std::vector<int64> sum = other.state();
@@ -175,9 +175,17 @@ void any_accumulator::merge(const any_accumulator& other) {
   contents_->on_host = std::move(sum);
 }
 
+void any_accumulator::merge_across(const all_reduce& exchange) {
+  const std::scoped_lock lock(contents_->mutex);
+  const tally::cells& all = contents_->cells;
+  std::vector<int64> words;
+  tally::agree(exchange, tally::failure_of([&] { words = contents_->total(all); }), all.signature(), all.size());
+  exchange({words.data(), all.size(), nullptr, 0});
+  contents_->replace(all.adopt(words.data(), all.size()));
+}
+
 any_accumulator any_accumulator::cell(int64 index) const {
-  if (index < 0 || index >= cells())
-    tally::refuse("there is no cell " + std::to_string(index) + "; expected one below " + std::to_string(cells()));
+  if (index < 0 || index >= cells()) tally::refuse("there is no cell {}; expected one below {}", index, cells());
   any_accumulator made(type_, {});
   const std::scoped_lock lock(contents_->mutex);
   made.contents_->on_host = contents_->total(made.contents_->cells, index);
@@ -195,12 +203,11 @@ void any_accumulator::read(std::string_view statistic, int64 ddof, element resul
   const reading& wanted = reading_named(statistic);
   const element usual = usual_result(statistic);
   if (result != usual && (!is_real(result) || wanted.reducer == nullptr)) {
-    throw dispatch::type_error(std::string("warpfold::accumulator: the result cannot be ") + dispatch::name_of(result) +
-                               "; expected " + dispatch::name_of(usual) +
-                               (wanted.reducer != nullptr ? " or a float type" : ""));
+    tally::refuse<dispatch::type_error>("the result cannot be {}; expected {}{}", dispatch::name_of(result),
+                                        dispatch::name_of(usual), wanted.reducer != nullptr ? " or a float type" : "");
   }
   if (ddof != 0 && wanted.sums < 2) tally::refuse("only var and std take ddof");
-  if (ddof < -max_length) tally::refuse("ddof is " + std::to_string(ddof) + "; expected at least -2^46");
+  if (ddof < -max_length) tally::refuse("ddof is {}; expected at least -2^46", ddof);
 
   std::vector<int64> words = state();
   exact::tally values = contents_->cells.values(words.data());
@@ -219,7 +226,7 @@ void any_accumulator::read(std::string_view statistic, int64 ddof, element resul
     if (statistic != "sum" && *products.of_row(i).count != 0)
       tally::refuse("it holds products, whose squares it does not keep; only its sum and count can be read");
     if (ending.finish(values.of_row(i), ddof, place(i)) == status::overflow)
-      throw std::overflow_error("warpfold::accumulator: the exact result does not fit in int64");
+      tally::refuse<std::overflow_error>("the exact result does not fit in int64");
   }
 }
 

@@ -1,13 +1,11 @@
 // A call over several ranks: each tallies its own elements, one message adds the tallies up, and each rounds them.
-#include <exception>
-
 #include "call/arrangement.hpp"
 #include "call/first_use.hpp"
 #include "cpu/row_program.hpp"
 #include "gpu/gpu.hpp"
+#include "tally/agreement.hpp"
 #include "tally/ending.hpp"
 #include "tally/message.hpp"
-#include "warpfold/error.hpp"
 
 namespace warpfold::call {
 namespace {
@@ -24,16 +22,23 @@ class host_call {
   void run(fit lengths, const all_reduce& exchange) {
     for (const bool is_first : {true, false}) {
       const message layout(what_, operands_, outlets_, is_first);
-      std::vector<int64> words(layout.size());
-      std::exception_ptr failure;
-      try {
+      // A call that is refused still has a message of the usual size, unless its results have a shape.
+      const bool may_differ = is_first && lengths != fit::equal_lengths;
+      std::vector<int64> words;
+      const std::exception_ptr failure = tally::failure_of([&] {
+        layout.check(what_);
+        words.resize(layout.size());
         if (is_first) check_shaped(what_, operands_, outlets_, on_, call_, {results::pooled_on_host, lengths});
         fill(layout, words.data());
-      } catch (const std::exception&) {
-        failure = std::current_exception();  // the others must not wait for ever
-      }
+      });
+      if (may_differ) tally::agree(exchange, failure, layout.signature(), layout.size());
+      words.resize(layout.size());
       trade(layout, words.data(), failure, exchange);
       if (finish(layout, words.data())) break;
+    }
+    for (int i = 0; i < what_.reductions; ++i) {
+      status* wanted = outlets_[i].status;
+      if (wanted != nullptr) write(wanted, gpu::locate(wanted, on_), &found_.each[i], sizeof(status));
     }
     check_outcomes(what_, found_);
     for (int i = 0; i < what_.size(); ++i) deliver(i);
@@ -61,7 +66,8 @@ class host_call {
     }
   }
 
-  void trade(const message& layout, int64* words, const std::exception_ptr& failure, const all_reduce& exchange) const {
+  static void trade(const message& layout, int64* words, const std::exception_ptr& failure,
+                    const all_reduce& exchange) {
     words[message::ranks] = 1;
     words[message::signatures] = layout.signature();
     words[message::failures] = failure ? 1 : 0;
@@ -73,11 +79,8 @@ class host_call {
     flip_peaks();
     exchange(parts);
     flip_peaks();
-    if (failure) std::rethrow_exception(failure);
-    if (words[message::failures] != 0)
-      throw rank_error("warpfold::" + what_.name + ": the call failed on another rank");
-    if (words[message::signatures] != words[message::ranks] * layout.signature())
-      refuse(what_, "the ranks differ in their operations, types, ddof or results' shapes; expected the same call");
+    tally::expect_accord(failure, words[message::failures] != 0,
+                         words[message::signatures] == words[message::ranks] * layout.signature());
   }
 
   /// False if some bounds round to two results.
@@ -116,15 +119,17 @@ class host_call {
     const int size = what_.parameters[target].type->size;
     const walk rows = arrangement::in_order(what_, call_, index).across;
     const int64 run = rows.axes[0].strides[target] == 1 ? rows.axes[0].extent : 1;
-    const location where = operands_[target].where;
     for (int64 row = 0; row < rows.count; row += run) {
-      void* to = element_at(what_, operands_, target, rows.offset(target, row));
-      const std::byte* from = &results_[index][row * size];
-      if (where.on_gpu()) {
-        gpu::copy_and_wait(where, on_.value_or(stream{}), to, from, run * size);
-      } else {
-        std::memcpy(to, from, run * size);
-      }
+      write(element_at(what_, operands_, target, rows.offset(target, row)), operands_[target].where,
+            &results_[index][row * size], run * size);
+    }
+  }
+
+  void write(void* to, location where, const void* from, int64 bytes) const {
+    if (where.on_gpu()) {
+      gpu::copy_and_wait(where, on_.value_or(stream{}), to, from, bytes);
+    } else {
+      std::memcpy(to, from, bytes);
     }
   }
 
@@ -147,8 +152,11 @@ void run_across(plan& work, std::optional<stream> on, view* operands, outlet* ou
 
 void enqueue_across(plan& work, stream on, view* operands, outlet* outlets, fit lengths, const all_reduce& exchange) {
   const message layout(work.what, operands, outlets, false);
+  layout.check(work.what);
   shaped_call call;
   check_shaped(work.what, operands, outlets, on, call, {results::pooled, lengths});
+  // Loading a kernel may wait for the all-reduce, and hold up another thread whose rank that is waiting for.
+  for (int i = 0; i < work.what.size(); ++i) gpu::load_ending(work, call.where, i);
   gpu::with_zeros(call.where, on, layout.size(), [&](int64* words) {
     for (int i = 0; i < work.what.size(); ++i) gpu::launch_tally(work, on, call, i, layout.tally_of(i, words));
     exchange(layout.parts(words));

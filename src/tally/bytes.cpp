@@ -1,5 +1,8 @@
 // An accumulator as bytes that describe themselves.
+#include <bit>
 #include <cstring>
+#include <span>
+#include <utility>
 
 #include "dispatch/operation.hpp"
 #include "tally/cells.hpp"
@@ -8,7 +11,7 @@
 namespace warpfold::call {
 namespace {
 
-static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the words are stored as they lie in memory");
+static_assert(std::endian::native == std::endian::little, "the words are stored as they lie in memory");
 
 /// The words that come before the shape and the state.
 struct preamble {
@@ -25,36 +28,32 @@ int64 bytes_for(int64 rank, int64 state_size) { return int64{sizeof(preamble)} +
 
 }  // namespace
 
-int64 any_accumulator::serialised_size() const { return bytes_for(static_cast<int64>(shape_.size()), state_size()); }
+int64 any_accumulator::serialised_size() const { return bytes_for(std::ssize(shape_), state_size()); }
 
 std::vector<std::byte> any_accumulator::serialise() const {
-  std::vector<int64> words{0, tally::format_version, static_cast<int64>(type_), static_cast<int64>(shape_.size())};
+  std::vector<int64> words{0, tally::format_version, static_cast<int64>(type_), std::ssize(shape_)};
   std::memcpy(words.data(), magic.data(), word);
-  const std::vector<int64> own = state();
-  for (const auto* part : {&shape_, &own}) words.insert(words.end(), part->begin(), part->end());
-  const auto* bytes = reinterpret_cast<const std::byte*>(words.data());
-  return {bytes, bytes + words.size() * word};
+  words.append_range(shape_);
+  words.append_range(state());
+  return {std::from_range, std::as_bytes(std::span(words))};
 }
 
 any_accumulator any_accumulator::deserialise(const void* bytes, int64 count, element expected) {
   const auto* next = static_cast<const char*>(bytes);
-  const auto refuse_length = [&](const std::string& wanted) {
-    tally::refuse("there are " + std::to_string(count) + " bytes; expected " + wanted);
-  };
   const auto take = [&](void* to, int64 size) {
     const int64 end = next - static_cast<const char*>(bytes) + size;
-    if (count < end) refuse_length("at least " + std::to_string(end) + ", so they are cut short");
+    if (count < end) tally::refuse("there are {} bytes; expected at least {}, so they are cut short", count, end);
     std::copy_n(std::exchange(next, next + size), size, static_cast<char*>(to));
   };
   if (bytes == nullptr && count > 0) tally::refuse("the bytes are a null pointer");
-  if (count > 0 && magic.substr(0, count) != std::string_view(next, std::min(count, word)))
+  if (count > 0 && !magic.starts_with(std::string_view(next, std::min(count, word))))
     tally::refuse("these bytes are not a serialised accumulator");
 
   preamble head{};
   take(&head, sizeof(head));
   if (head.version != tally::format_version) {
-    tally::refuse("the bytes have format version " + std::to_string(head.version) + "; expected " +
-                  std::to_string(tally::format_version) + ". A later warpfold may have written them");
+    tally::refuse("the bytes have format version {}; expected {}. A later warpfold may have written them", head.version,
+                  tally::format_version);
   }
   const bool is_known = head.type == static_cast<int64>(element::int32) ||
                         (head.type >= static_cast<int64>(element::int64) && head.type < element_count);
@@ -64,14 +63,14 @@ any_accumulator any_accumulator::deserialise(const void* bytes, int64 count, ele
   std::vector<int64> shape(head.rank);
   take(shape.data(), head.rank * word);
   if (expected != element::none && type != expected)
-    tally::refuse("the bytes are for " + tally::kind_text(type, shape) + "; expected " + dispatch::name_of(expected));
+    tally::refuse("the bytes are for {}; expected {}", tally::kind_text(type, shape), dispatch::name_of(expected));
 
   // Before anything is allocated for them.
   const int64 size = tally::cells(type, shape).size();
   const int64 whole = bytes_for(head.rank, size);
   if (count != whole) {
-    refuse_length(std::to_string(whole) + " for " + tally::kind_text(type, shape) +
-                  (count < whole ? ", so they are cut short" : ""));
+    tally::refuse("there are {} bytes; expected {} for {}{}", count, whole, tally::kind_text(type, shape),
+                  count < whole ? ", so they are cut short" : "");
   }
   std::vector<int64> words(size);
   take(words.data(), size * word);

@@ -2,7 +2,6 @@
 #include "tally/cells.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "call/checks.hpp"
 #include "dispatch/conversion.hpp"
@@ -10,23 +9,20 @@
 namespace warpfold::tally {
 namespace {
 
-constexpr int64 most_cells = int64{1} << 22;
+constexpr int64 most_cells = int64{1} << 22;  // so that an int counts the words, as MPI's must
 /// Any word of a state that is adopted is below this, so that no carry overflows.
 constexpr int64 word_limit = max_count + (int64{1} << 61);
 
 }  // namespace
 
-void refuse(const std::string& reason) { throw std::invalid_argument("warpfold::accumulator: " + reason); }
-
 std::string kind_text(call::element type, const std::vector<int64>& shape) {
-  return std::string(dispatch::name_of(type)) + " of shape " +
-         call::shape_text(shape.data(), static_cast<int>(shape.size()));
+  return std::format("{} of shape {}", dispatch::name_of(type),
+                     call::shape_text(shape.data(), static_cast<int>(shape.size())));
 }
 
 cells::cells(call::element type, const std::vector<int64>& shape) : kind_(kind_text(type, shape)) {
   if (!is_real(type) && type != call::element::int32 && type != call::element::int64) {
-    throw dispatch::type_error(std::string("warpfold::accumulator: the type is ") + dispatch::name_of(type) +
-                               "; expected a float type, int32 or int64");
+    refuse<dispatch::type_error>("the type is {}; expected a float type, int32 or int64", dispatch::name_of(type));
   }
   uint32 hash = 0;
   bool fits = shape.size() < call::view::max_rank;
@@ -34,7 +30,7 @@ cells::cells(call::element type, const std::vector<int64>& shape) : kind_(kind_t
     fits = fits && extent >= 0 && extent <= most_cells && (count_ *= extent) <= most_cells;
     hash = mixed(hash, extent);
   }
-  if (!fits) refuse("there is no accumulator for " + kind_ + "; expected at most 7 axes and 2^22 cells");
+  if (!fits) refuse("there is no accumulator for {}; expected at most 7 axes and 2^22 cells", kind_);
   layout_ = layout_of(&dispatch::carrier_of(type));
   pitch_ = first_sum + int64{2} * layout_.size();
   signature_ = format_version << 36 | static_cast<int64>(type) << 32 | hash;
@@ -57,7 +53,7 @@ void cells::settle(int64* state) const {
   state[signatures] = signature_;
   for (int64* own = state + header_size; own != state + size(); own += pitch_) {
     if (int128{static_cast<uint64>(own[value_count])} + static_cast<uint64>(own[product_count]) > max_count)
-      throw std::overflow_error("warpfold::accumulator: it would hold more than 2^62 elements");
+      refuse<std::overflow_error>("it would hold more than 2^62 elements");
     for (int64* sum : {own + first_sum, own + first_sum + layout_.size()}) {
       int64* counters = sum + layout_.digits;
       if (std::any_of(counters, sum + layout_.size(), [](int64 each) { return each != 0; }))
@@ -67,7 +63,7 @@ void cells::settle(int64* state) const {
   }
 }
 
-/// Of a settled cell. No term is larger than 2^−64 of the top digit's weight, or 2^−34 in the case of an integer.
+/// Of a settled cell. No term is larger than 2^−34 of the top digit's weight.
 bool cells::is_possible(const int64* own) const {
   const auto is_sum_of = [&](const int64* sum, int64 terms, bool are_squares) {
     const int64* counters = sum + layout_.digits;
@@ -83,12 +79,10 @@ bool cells::is_possible(const int64* own) const {
 }
 
 std::vector<int64> cells::adopt(const int64* words, int64 count) const {
-  if (count != size()) {
-    refuse("the state has " + std::to_string(count) + " words; expected " + std::to_string(size()) + ", for " + kind_);
-  }
+  if (count != size()) refuse("the state has {} words; expected {}, for {}", count, size(), kind_);
   if (words == nullptr) refuse("the state is a null pointer");
   if (words[parts] < 1 || int128{words[parts]} * signature_ != words[signatures])
-    refuse("the state is not that of an accumulator for " + kind_ + ", nor a sum of such states");
+    refuse("the state is not that of an accumulator for {}, nor a sum of such states", kind_);
   std::vector<int64> made(words, words + count);
   bool is_sound =
       std::all_of(words + header_size, words + count, [](int64 x) { return x > -word_limit && x < word_limit; });

@@ -1,6 +1,8 @@
 // An accumulator's state: a header, and for each cell two counts, a sum, and a sum of squares.
 #pragma once
 
+#include <format>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -12,8 +14,10 @@ namespace warpfold::tally {
 /// Of the state, and of the bytes that hold one.
 inline constexpr int64 format_version = 1;
 
-/// Throws std::invalid_argument.
-[[noreturn]] void refuse(const std::string& reason);
+template <class Error = std::invalid_argument, class... Values>
+[[noreturn]] void refuse(std::format_string<Values...> reason, Values&&... values) {
+  throw Error("warpfold::accumulator: " + std::format(reason, std::forward<Values>(values)...));
+}
 
 /// Such as "float32 of shape (3,)".
 std::string kind_text(call::element type, const std::vector<int64>& shape);
@@ -24,6 +28,7 @@ class cells {
   cells(call::element type, const std::vector<int64>& shape);
 
   [[nodiscard]] int64 count() const { return count_; }
+  [[nodiscard]] int64 signature() const { return signature_; }
   [[nodiscard]] int64 words_in(int64 some) const { return some * pitch_; }
   /// Of the whole state.
   [[nodiscard]] int64 size() const { return header_size + words_in(count_); }

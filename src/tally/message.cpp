@@ -18,8 +18,7 @@ message::message(const call::description& what, const call::view* operands, cons
   uint32 hash = 0;
   for (int i = 0; i < what.size(); ++i) {
     const call::item& one = what.items[i];
-    if (!one.reduces() || one.ordered)
-      call::refuse(what, "a call over several ranks takes only reductions, and neither argmin nor argmax");
+    if (!one.reduces()) continue;
     const call::node& reduce = one.root.arguments[1];
     const call::view& target = operands[one.target];
     entry& made =
@@ -36,8 +35,13 @@ message::message(const call::description& what, const call::view* operands, cons
       hash = mixed(hash, letter);
     hash = mixed(hash, outlets[one.outlet].ddof);
   }
-  if (size() > most_words) call::refuse(what, "the results need a message of more than 16 GiB; expected fewer rows");
   signature_ = hash;
+}
+
+void message::check(const call::description& what) const {
+  if (what.stores() || what.ordered)
+    call::refuse(what, "a call over several ranks takes only reductions, and neither argmin nor argmax");
+  if (size() > most_words) call::refuse(what, "the results need a message of more than 16 GiB; expected fewer rows");
 }
 
 exact::tally message::tally_of(int item, int64* words) const {

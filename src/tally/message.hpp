@@ -16,6 +16,9 @@ class message {
   /// one sum has two instead: a lower bound and an upper.
   message(const call::description& what, const call::view* operands, const call::outlet* outlets, bool may_enclose);
 
+  /// Throws unless the call can have a message.
+  void check(const call::description& what) const;
+
   [[nodiscard]] int64 size() const { return word_count_ + peak_count_; }
   [[nodiscard]] int64 signature() const { return signature_; }
   [[nodiscard]] call::message_parts parts(int64* words) const {
@@ -36,7 +39,7 @@ class message {
     bool encloses;
   };
 
-  entry items_[max_items];
+  entry items_[max_items] = {};
   int64 word_count_ = header_size;
   int64 peak_count_ = 0;
   int64 signature_ = 0;

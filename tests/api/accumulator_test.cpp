@@ -144,6 +144,10 @@ TEST_P(accumulators, narrower_types_masks_and_expressions_add_up) {
   add(total, floats.in() * 2, wf::where(floats.in() > 0));
   EXPECT_EQ(total.result(wf::as<double>), 14.5 + 0x1p-24);
   EXPECT_EQ(total.count(), 8);
+  wf::accumulator<std::int64_t> products;
+  add_dot(products, integers.in(), 2, wf::where(integers.in() == 65504));
+  EXPECT_EQ(products.result(), 131008);
+  EXPECT_EQ(products.count(), 1);
   placed<wf::float16> endless(GetParam(), {-INFINITY});
   add(total, endless.in());
   EXPECT_EQ(total.mean(), -INFINITY);

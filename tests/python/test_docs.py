@@ -22,6 +22,7 @@ SAMPLES = [
     for page in PAGES
     for language, code in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.M | re.S)
 ]
+MPIRUN = ROOT / "tools" / "local_mpirun.sh"
 CUDA = shutil.which("nvcc") is not None
 
 
@@ -83,7 +84,10 @@ def test_python(code, python, request, tmp_path):
     if "cuda" in code:
         request.getfixturevalue("gpu")
     (tmp_path / "sample.py").write_text(code + "\nprint('done')")
-    assert python(tmp_path / "sample.py") == "done\n"
+    if "mpi4py" in code:
+        assert python("2", sys.executable, tmp_path / "sample.py", executable=MPIRUN).count("done") == 2
+    else:
+        assert python(tmp_path / "sample.py") == "done\n"
 
 
 @samples("c", "cpp")
@@ -92,9 +96,10 @@ def test_c_and_cxx(code, user, tmp_path):
         assert any(code in header.read_text() for header in ROOT.glob("include/**/*.hpp"))
         return
     body = "\n".join(line for line in code.splitlines() if not line.startswith("#include"))
+    over_mpi = "MPI_" in code
     if "wf::" in code:
         compiler = "nvcc --extended-lambda -x cu" if "__device__" in code else "c++ -std=c++17 -x c++"
-        source = f"""#include <warpfold/warpfold.hpp>
+        source = f"""#include <warpfold/{"mpi" if over_mpi else "warpfold"}.hpp>
             int main() try {{ {body}
             }} catch (const wf::cuda_error&) {{ if (wf::has_gpu()) throw; printf("no GPU"); }}"""
     else:
@@ -102,7 +107,8 @@ def test_c_and_cxx(code, user, tmp_path):
     if compiler.startswith("nvcc") and not CUDA:
         pytest.skip("there is no nvcc")
     (tmp_path / "sample").write_text("#include <stdio.h>\n" + source)
-    printed = user.run(f"{compiler} sample $(pkg-config --cflags --libs warpfold) && ./a.out", tmp_path)
+    packages, launcher = ("warpfold mpi-cxx", f"{MPIRUN} 2") if over_mpi else ("warpfold", "")
+    printed = user.run(f"{compiler} sample $(pkg-config --cflags --libs {packages}) && {launcher} ./a.out", tmp_path)
     if printed == "no GPU":
         pytest.skip("it ran up to its first use of a GPU")
     assert printed == ""
@@ -112,7 +118,7 @@ def test_c_and_cxx(code, user, tmp_path):
 def test_an_outside_cmake_project(code, user, tmp_path):
     (tmp_path / "warpfold").symlink_to(user.checkout)
     (tmp_path / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.22)\nproject(outside CXX)\nadd_executable(app warpfold/examples/first.cpp)\n"
+        "cmake_minimum_required(VERSION 4.4)\nproject(outside CXX)\nadd_executable(app warpfold/examples/first.cpp)\n"
         + code
     )
     user.run(f"cmake -G Ninja -B build -DCMAKE_PREFIX_PATH={user.prefix} && cmake --build build", tmp_path)
@@ -135,8 +141,8 @@ def test_following_the_install_page(user):
 def test_only_the_interfaces_are_exported(user):
     listing = "nm --dynamic --defined-only --demangle --format=just-symbols "
     symbols = user.run(listing + "lib/libwarpfold.so", user.prefix).splitlines()
-    names = {re.split(r"[(\[]", symbol)[0].split("::")[-1] for symbol in symbols}
+    names = {re.split(r"[(\[]", symbol)[0].split("::")[-1].strip("~=") for symbol in symbols}
     headers = "".join(header.read_text() for header in ROOT.glob("include/**/*.h*"))
     assert {name for name in names if not re.search(rf"\b{name}\b", headers)} == set()
-    assert set(re.findall(r"^\S.* (wf_\w+)\(", headers, re.M)) <= names and len(symbols) < 40
+    assert set(re.findall(r"^\S.* (wf_\w+)\(", headers, re.M)) <= names and len(symbols) < 80
     assert all(symbol.startswith(("wf_", "warpfold::", "typeinfo for warpfold::")) for symbol in symbols)

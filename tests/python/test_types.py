@@ -143,7 +143,5 @@ def test_lists_and_numbers():
 
 
 def test_every_operation_has_its_function():
-    assert {name for name in wf._core.operations if not name.startswith(("norm_", "normalize_"))} == set(wf.__all__) - {
-        "CudaError",
-        "fuse",
-    }
+    functions = {name for name in wf.__all__ if name.islower()} - {"fuse"}
+    assert {name for name in wf._core.operations if not name.startswith(("norm_", "normalize_"))} == functions

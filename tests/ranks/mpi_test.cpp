@@ -141,8 +141,16 @@ TEST(mpi, a_failure_on_one_rank_throws_on_all_and_the_next_call_works) {
   }
   if (ranks > 1) {
     EXPECT_THROW(static_cast<void>(wf::mpi::var(world(), a, wf::ddof(rank))), std::invalid_argument);
+    // These messages would differ in size.
+    std::vector<float> results(rank == 0 ? 500 : 1);
+    EXPECT_THROW(wf::mpi::matvec(world(), wf::matrix(a.data(), 1, 3), a, results), std::exception);
+    wf::accumulator<float> uneven(rank);
+    EXPECT_THROW(wf::mpi::merge(world(), uneven), std::invalid_argument);
   }
-  EXPECT_EQ(wf::mpi::sum(world(), a), 3 * ranks);
+  wf::status outcome = wf::status::empty;
+  wf::mpi::sum(world(), a, &out, &outcome);
+  EXPECT_EQ(out, 3 * ranks);
+  EXPECT_EQ(outcome, wf::status::ok);
 }
 
 TEST(mpi, a_communicator_of_the_callers_own_keeps_to_its_ranks) {

@@ -13,6 +13,16 @@
 
 namespace warpfold::call {
 
+/// A message to all-reduce in place: words by their sum, and peaks by their maximum. Either may be empty.
+struct message_parts {
+  int64* words;
+  int64 word_count;
+  int64* peaks;  ///< signed in host memory, and unsigned in device memory
+  int64 peak_count;
+};
+
+using all_reduce = std::function<void(const message_parts&)>;
+
 /// An accumulator of any type. Its cells count in the order of its shape, the last axis fastest.
 class any_accumulator {
  public:
@@ -32,6 +42,8 @@ class any_accumulator {
   /// The plan is one variance along axes, for values, or one dot. Its target is not used.
   void add(plan& work, std::optional<stream> on, bool waits, view* operands, fit lengths);
   void merge(const any_accumulator& other);
+  /// Makes it the merger of every rank's. If that fails on one rank, it throws on all.
+  void merge_across(const all_reduce& exchange);
   void clear();
 
   [[nodiscard]] any_accumulator cell(int64 index) const;
@@ -57,19 +69,10 @@ class any_accumulator {
   std::unique_ptr<contents> contents_;
 };
 
-/// A message to all-reduce in place: some words by their sum, and any peaks by their maximum.
-struct message_parts {
-  int64* words;
-  int64 word_count;
-  int64* peaks;  ///< signed in host memory, and unsigned in device memory
-  int64 peak_count;
-};
-
-using all_reduce = std::function<void(const message_parts&)>;
-
 // The plan's items are reductions along axes, which every rank calls alike. The results are of all the ranks' elements.
 
-/// The message is in host memory, and the call waits. If it fails on one rank, it throws on all.
+/// The message is in host memory, and the call waits. If it fails on one rank, it throws on all. Unless the
+/// lengths must be equal, the results may have a shape, and so the ranks first compare their calls.
 void run_across(plan& work, std::optional<stream> on, view* operands, outlet* outlets, fit lengths,
                 const all_reduce& exchange);
 

@@ -79,6 +79,8 @@ class row_fold {
     });
   }
 
+  WARPFOLD_DEVICE int64 kept() const { return kept_; }
+
   /// `begin` is where the chunk starts in its row.
   WARPFOLD_DEVICE state close([[maybe_unused]] int64 begin) {
     if constexpr (fold::ordered) {

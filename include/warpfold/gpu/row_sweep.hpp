@@ -36,8 +36,9 @@ class row_sweep {
       (visit_loose(visitors, {0, 0}, count_), ...);
     } else {
       if constexpr (!Work::dense) (prefetch_ends(visitors), ...);
+      // In C++20, nvcc takes `at.index <` for the start of a template's arguments.
 #pragma unroll 1
-      for (spot at{head_ + crew_.member() * Width, 0}; at.index < tail_; at = after<Width>(at, Depth))
+      for (spot at{head_ + crew_.member() * Width, 0}; tail_ > at.index; at = after<Width>(at, Depth))
         (visit_packets<Depth>(visitors, at), ...);
       if constexpr (!Work::dense) run_ends(visitors...);
     }

@@ -40,8 +40,8 @@ class tally_loop {
     folder taken;
     taken.take(args, known, own, team{block_shift});
     const auto all = team{block_shift}.merge(taken.close(own.begin), of_warps).in_row_of(own.count);
+    add_count(to, own, static_cast<int>(taken.kept()));
     if (threadIdx.x != 0) return;
-    add_word(to.count, all.count);
     if constexpr (reduction::ending::picks) {
       ptx::raise_relaxed(to.peak, all.state.height);
     } else {
