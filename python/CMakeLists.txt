@@ -16,7 +16,8 @@ target_compile_options(nanobind-static PRIVATE -Wno-shadow)
 target_include_directories(_core PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(_core SYSTEM PRIVATE ${dlpack_headers})
 target_link_libraries(_core PRIVATE warpfold Python::NumPy OpenMP::OpenMP_CXX)
-# GCC 16's C++ runtime is newer than any that a portable wheel may ask of the system. The unwinder must stay
-# shared, since glibc uses its own to end a thread.
+# GCC 16's C++ runtime is newer than any that a portable wheel may ask of the system. So are some of the
+# helpers in libgcc.a. That has no unwinder, which must stay shared, since glibc uses the system's to end a thread.
+target_link_libraries(_core PRIVATE -l:libstdc++.a gcc)
 target_link_options(_core PRIVATE -static-libstdc++ LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 install(TARGETS _core DESTINATION warpfold COMPONENT python)

@@ -7,6 +7,7 @@
 #define WARPFOLD_CPU_BINNED_INL
 #endif
 
+#include <array>
 #include <optional>
 
 #include "cpu/walk-inl.hpp"
@@ -29,53 +30,158 @@ inline constexpr int run_bits = 10;
 /// A run is a multiple of this.
 inline constexpr int run_granule = 4 * lane_count;
 
-/// Nothing if a value is not finite, or is a subnormal double.
+/// Finds the reach of some values, a granule at a time.
 template <class T>
-__attribute__((noinline, flatten)) std::optional<exact::reach> reach_of(const T* values, int count) {
-  exact::magnitudes<T> seen;
-  for (int i = 0; i < count; ++i) seen.include(bits_view<T>{values}[i]);
-  if (seen.are_zeros()) return exact::reach{};
-  if (seen.high_field() == seen.top_field || (is_same<T, double> && seen.low_field() == 0)) return std::nullopt;
-  return exact::reach::of_fields<T>(seen.low_field(), seen.high_field());
-}
+class surveyor {
+ public:
+  surveyor() {}  // NOLINT(modernize-use-equals-default): that would not be compiled for this instruction set
 
-/// Meanwhile it prefetches the next run, whose first reading would otherwise only wait for memory.
-template <class Sum, class Term, class T, class... Rest>
-__attribute__((noinline, flatten)) void add_in_bins(exact_sum& total, int top, int count, const T* first,
-                                                    const Rest*... rest) {
-  constexpr int chains = Sum::size <= 2 ? 4 : Sum::size <= 4 ? 2 : 1;  // to hide an addition's latency, in 16 registers
-  Sum sums[chains];
-  unrolled<chains * Sum::size>(
-      [&](auto i) HWY_ATTR { sums[i / Sum::size].bin(i % Sum::size) = broadcast(Sum::pivot(top, i % Sum::size)); });
-  for (int at = 0; at < count; at += run_granule) {
-    for (int line = 0; line < run_granule; line += 64 / sizeof(T))
-      (__builtin_prefetch(first + count + at + line), ..., __builtin_prefetch(rest + count + at + line));
-    unrolled<4>([&](auto vector) HWY_ATTR {
-      const int i = at + vector * lane_count;
-      Term::add(sums[vector % chains], load(first + i), load(rest + i)...);
+  void include(const T* values) {
+    unrolled<run_granule / width>([&](auto i) HWY_ATTR {
+      const auto loaded = hn::LoadU(whole{}, reinterpret_cast<const bits*>(values) + i * width);
+      const auto size = hn::And(loaded, hn::Set(whole{}, static_cast<bits>(exact::format<T>::sign - 1)));
+      greatest_ = hn::Max(greatest_, hn::BitCast(compared{}, size));
+      below_least_ = hn::Min(below_least_, hn::BitCast(compared{}, hn::Sub(size, hn::Set(whole{}, 1))));
     });
   }
-  double parts[Sum::size];
-  unrolled<Sum::size>([&](auto i) HWY_ATTR {
-    lanes moved{};
-    unrolled<chains>([&](auto chain)
-                         HWY_ATTR { moved = add(moved, subtract(sums[chain].bin(i), broadcast(Sum::pivot(top, i)))); });
-    parts[i] = hn::GetLane(hn::SumOfLanes(doubles{}, moved.raw));
-  });
-  for (const double part : parts) single_terms{total}.include(part);
+
+  /// Nothing if a value is not finite, or is a subnormal double.
+  [[nodiscard]] std::optional<exact::reach> reach() const {
+    bits extremes[2 * width];
+    hn::StoreU(hn::BitCast(whole{}, greatest_), whole{}, extremes);
+    hn::StoreU(hn::Add(hn::BitCast(whole{}, below_least_), hn::Set(whole{}, 1)), whole{}, extremes + width);
+    exact::magnitudes<T> seen;
+    for (const bits one : extremes) seen.include(copy_bits<T>(one));
+    if (seen.are_zeros()) return exact::reach{};
+    if (seen.high_field() == seen.top_field || (is_same<T, double> && seen.low_field() == 0)) return std::nullopt;
+    return exact::reach::of_fields<T>(seen.low_field(), seen.high_field());
+  }
+
+ private:
+  using bits = unsigned_of_size<sizeof(T)>;
+  using whole = hn::ScalableTag<bits>;
+  static constexpr int width = static_cast<int>(hn::MaxLanes(whole{}));
+  /// Only a double's leading half counts, and halves are quicker to compare.
+  using compared = hn::ScalableTag<choose<(sizeof(T) == 8 && width > 1), uint32, bits>>;
+
+  hn::Vec<compared> greatest_ = hn::Zero(compared{});
+  hn::Vec<compared> below_least_ = hn::Not(hn::Zero(compared{}));
+};
+
+/// Of each argument, in a run.
+template <int Arity>
+using reaches = std::optional<std::array<exact::reach, Arity>>;
+
+template <class T, int Arity>
+reaches<Arity> reaches_from(const surveyor<T> (&seen)[Arity]) {
+  std::array<exact::reach, Arity> all;
+  for (int i = 0; i < Arity; ++i) {
+    const std::optional<exact::reach> found = seen[i].reach();
+    if (!found) return std::nullopt;
+    all[i] = *found;
+  }
+  return all;
 }
 
-/// With the fewest bins that hold the terms. False, with nothing added, if that would take too many.
-template <class Term, int Levels = 1, class T, class... Rest>
-bool try_bins(exact_sum& total, const exact::reach& terms, int count, const T* first, const Rest*... rest) {
+template <class T, class... Rest>
+__attribute__((noinline, flatten)) auto survey(int count, const T* first, const Rest*... rest) {
+  surveyor<T> seen[1 + sizeof...(Rest)];
+  for (int at = 0; at < count; at += run_granule) {
+    int i = 0;
+    (seen[i++].include(first + at), ..., seen[i++].include(rest + at));
+  }
+  return reaches_from(seen);
+}
+
+/// One term's bins for a run.
+template <class Term, class T, int Levels, int Chains>
+class term_bins {
   using sum = exact::binned_sum<lanes, T, Term::factors, Levels, run_bits>;
-  if constexpr (Levels > tuning::max_bin_levels || (sum::splits && HWY_NATIVE_FMA == 0)) {
+
+ public:
+  /// The error of a product takes an FMA.
+  static constexpr bool are_usable =
+      sum::capacity >= Term::factors * exact::format<T>::precision && (!sum::splits || HWY_NATIVE_FMA != 0);
+
+  static bool hold(const auto& arguments) { return are_usable && sum::holds(reach_of(arguments)); }
+
+  explicit term_bins(const auto& arguments) : top_(reach_of(arguments).top) {
+    unrolled<Chains * sum::size>([&](auto i) HWY_ATTR {
+      chains_[i / sum::size].bin(i % sum::size) = broadcast(sum::pivot(top_, i % sum::size));
+    });
+  }
+
+  void include(auto vector, const auto&... values) { Term::add(chains_[vector % Chains], values...); }
+
+  void add_to(exact_sum& total) {
+    unrolled<sum::size>([&](auto i) HWY_ATTR {
+      const lanes pivot = broadcast(sum::pivot(top_, i));
+      lanes moved{};
+      unrolled<Chains>([&](auto chain) HWY_ATTR { moved = add(moved, subtract(chains_[chain].bin(i), pivot)); });
+      single_terms{total}.include(hn::GetLane(hn::SumOfLanes(doubles{}, moved.raw)));
+    });
+  }
+
+ private:
+  static exact::reach reach_of(const auto& arguments) {
+    exact::reach found{};
+    std::apply([&](const auto&... each) { Term::add(found, each...); }, arguments);
+    return found;
+  }
+
+  int top_;
+  sum chains_[Chains];
+};
+
+template <class... Bins>
+struct run_bins : Bins... {
+  static bool hold(const auto& arguments) { return (Bins::hold(arguments) && ...); }
+
+  /// Adds each term of a run to its own sum, if the bins can hold its `expected` reach. If that is a `Guess`, it also
+  /// finds the true one, and unless the bins held that, adds nothing and returns false.
+  template <bool Guess, class Reaches, class T, class... Rest>
+  __attribute__((noinline, flatten)) static bool add(exact_sum* sums, Reaches& expected, int count, const T* first,
+                                                     const Rest*... rest) {
+    auto assumed = *expected;
+    run_bins all{Bins(assumed)...};
+    surveyor<T> seen[1 + sizeof...(Rest)];
+    for (int at = 0; at < count; at += run_granule) {
+      int i = 0;
+      if constexpr (Guess) (seen[i++].include(first + at), ..., seen[i++].include(rest + at));
+      unrolled<4>([&](auto vector) HWY_ATTR {
+        const auto take = [&](const auto&... values) HWY_ATTR { (all.Bins::include(vector, values...), ...); };
+        take(load(first + at + vector * lane_count), load(rest + at + vector * lane_count)...);
+      });
+    }
+    if constexpr (Guess) {
+      expected = reaches_from(seen);
+      for (std::size_t i = 0; i < assumed.size(); ++i) {
+        if (!expected || (*expected)[i].top > assumed[i].top) return false;
+        assumed[i].unit = (*expected)[i].unit;
+      }
+      if (!hold(assumed)) return false;
+    }
+    (all.Bins::add_to(*sums++), ...);
+    return true;
+  }
+};
+
+/// The bins that nearly all data needs, for all terms at once. The chains hide an addition's latency, in 16 registers.
+template <class T, class... Terms>
+using usual_bins = run_bins<term_bins<Terms, T, exact::usual_levels<T>(Terms::factors),
+                                      sizeof...(Terms) == 1 || (sizeof...(Terms) == 2 && sizeof(T) < 8) ? 2 : 1>...>;
+
+/// With the fewest bins that hold one term. False, with nothing added, if that would take too many.
+template <class Term, int Levels = 1, class Reaches, class T, class... Rest>
+bool try_bins(exact_sum& total, Reaches& known, int count, const T* first, const Rest*... rest) {
+  if constexpr (Levels > tuning::max_bin_levels) {
     return false;
   } else {
-    if constexpr (sum::capacity >= Term::factors * exact::format<T>::precision) {
-      if (sum::holds(terms)) return add_in_bins<sum, Term>(total, terms.top, count, first, rest...), true;
+    using own = term_bins<Term, T, Levels, (sizeof(T) == 8 && Term::factors == 2 && Levels > 2) ? 1 : 2>;
+    if constexpr (own::are_usable) {
+      if (own::hold(*known)) return run_bins<own>::template add<false>(&total, known, count, first, rest...);
     }
-    return try_bins<Term, Levels + 1>(total, terms, count, first, rest...);
+    return try_bins<Term, Levels + 1>(total, known, count, first, rest...);
   }
 }
 

@@ -114,25 +114,32 @@ __attribute__((noinline, flatten)) void add_by_peeling(exact_sum& sum, int64 cou
 }
 
 /// Adds the terms from `first` to `end` of `count` elements. Rounding must be to nearest, and `count` below 2^29.
-template <class... Terms, class... T>
-void add_exactly(exact_sum* sums, int first, int end, int64 count, const T*... arrays) {
+///
+/// A run is first tried in one loop, on the guess that it is much like the last. That is twice as quick as a survey and
+/// a loop for each term.
+template <class... Terms, class T, class... Rest>
+void add_exactly(exact_sum* sums, int first, int end, int64 count, const T* array, const Rest*... rest) {
+  using usual = usual_bins<T, Terms...>;
+  reaches<1 + sizeof...(Rest)> known;
   for (int64 start = 0; start < count;) {
     const auto left = static_cast<int>(std::min<int64>(count - start, 1 << run_bits));
-    const int run = left - left % run_granule;
-    const int taken = run > 0 ? run : left;
-    int term = 0;
-    const auto add_term = [&](auto kind, const auto&... reaches) HWY_ATTR {
-      using own = decltype(kind);
-      const bool is_known = run > 0 && (reaches.has_value() && ...);
-      exact::reach terms{};
-      if (is_known) own::add(terms, *reaches...);
-      if (term >= first && term < end && !(is_known && try_bins<own>(sums[term], terms, run, arrays + start...)))
-        add_by_peeling<own>(sums[term], taken, arrays + start...);
-      ++term;
+    const int run = left >= run_granule ? left - left % run_granule : left;
+    const int64 at = std::exchange(start, start + run);
+    for (std::size_t i = 0; known && i < known->size(); ++i) (*known)[i].top += tuning::guess_headroom;
+    if (run < run_granule) {
+      known.reset();
+    } else if (end - first < int{sizeof...(Terms)} || !known || !usual::hold(*known)) {
+      known = survey(run, array + at, rest + at...);
+    } else if (usual::template add<true>(sums, known, run, array + at, rest + at...)) {
+      continue;
+    }
+    const auto add_term = [&]<class Term>(int term) HWY_ATTR {
+      if (term < first || term >= end || (known && try_bins<Term>(sums[term], known, run, array + at, rest + at...)))
+        return;
+      add_by_peeling<Term>(sums[term], run, array + at, rest + at...);
     };
-    const auto add_all = [&](const auto&... reaches) HWY_ATTR { (add_term(Terms{}, reaches...), ...); };
-    add_all(reach_of(arrays + start, run)...);
-    start += taken;
+    int term = 0;
+    (add_term.template operator()<Terms>(term++), ...);
   }
   for (int term = first; term < end; ++term) sums[term].carry();
 }

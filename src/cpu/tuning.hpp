@@ -44,6 +44,8 @@ inline constexpr int64 rough_float16_products = 1 << 21;
 
 /// The exact pass holds a run of terms in up to this many bins of 42 bits.
 inline constexpr int max_bin_levels = 4;
+/// The bits by which it lets a run's values exceed the last run's.
+inline constexpr int guess_headroom = 1;
 
 /// Past that, it peels 41 bits off a block at a time. After this many rounds, scalar code is quicker.
 inline constexpr int max_peels = 8;

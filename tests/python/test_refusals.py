@@ -45,7 +45,11 @@ TYPE_ERRORS = [
     ("b requires a gradient", lambda: wf.dot(T, torch.nn.Parameter(T))),
     ("out requires a gradient", lambda: wf.abs(T, out=torch.nn.Parameter(T.clone()))),
     ("x has a tangent", with_tangent),
-    *([("traced by torch.jit", lambda: torch.jit.trace(lambda x: wf.sum(x), T))] if hasattr(torch.jit, "trace") else []),
+    *(
+        [("traced by torch.jit", lambda: torch.jit.trace(lambda x: wf.sum(x), T))]
+        if hasattr(torch.jit, "trace")
+        else []
+    ),
     ("make_fx", lambda: make_fx(lambda x: wf.sum(x))(T)),
     ("x is lazily negated", lambda: wf.sum(torch.tensor([2j]).conj().imag)),
     ("x is not a dense tensor", lambda: wf.sum(T.to_sparse())),

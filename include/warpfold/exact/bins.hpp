@@ -76,6 +76,12 @@ struct bins {
   }
 };
 
+/// Enough for a term whose factors range over about 2^16.
+template <class T>
+WARPFOLD_INLINE constexpr int usual_levels(int factors) {
+  return sizeof(T) < 8 && factors == 1 ? 1 : 2;
+}
+
 /// Bins for a term of so many factors of type T. A product of doubles is its rounded value and its error, which have
 /// bins of their own.
 template <class Real, class T, int Factors, int Levels, int CountBits>

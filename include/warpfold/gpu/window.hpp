@@ -52,7 +52,7 @@ class window<T, indices<Argument...>, type_list<Terms...>> {
 
   template <class Term>
   using bins_for =
-      exact::binned_sum<double, T, Term::factors, sizeof(T) < 8 && Term::factors == 1 ? 1 : 2, window_count_bits>;
+      exact::binned_sum<double, T, Term::factors, exact::usual_levels<T>(Term::factors), window_count_bits>;
   template <class Term>
   struct own_bins : bins_for<Term> {};
   struct all_bins : own_bins<Terms>... {};
