@@ -22,8 +22,9 @@ class additions {
   void run(const char* data, values kind) {
     filled_ = false;
     for (const long size : {16'384L, 1'000'000L, 10'000'000L, large_bytes / long{sizeof(T)}}) {
-      contest({"accumulate", support::type_of<T>.name, "queued", data, size, 1.0 * sizeof(T) * size}, kind, false);
-      contest({"accumulate_dot", support::type_of<T>.name, "queued", data, size, 2.0 * sizeof(T) * size}, kind, true);
+      const auto bytes = static_cast<double>(sizeof(T) * size);
+      contest({"accumulate", support::type_of<T>.name, "queued", data, size, bytes}, kind, false);
+      contest({"accumulate_dot", support::type_of<T>.name, "queued", data, size, 2 * bytes}, kind, true);
     }
   }
 

@@ -66,7 +66,7 @@ class contests {
     }
     std::vector<contestant> made;
     for (const auto& entry : entries(what)) {
-      const auto call = [=, run = entry.second] { run(at(slices_.next(size, of.size) + offset, size)); };
+      const auto call = [=, this, run = entry.second] { run(at(slices_.next(size, of.size) + offset, size)); };
       call();
       made.push_back({entry.first, timing_.timer(call, size, mode == "graph"), {}});
     }

@@ -192,7 +192,7 @@ class peers::libraries {
   template <class T>
   void add_thrust(std::vector<entry>& entries, const operation& what) {
     const auto add = [&](const auto& reduce) {
-      entries.push_back(make_entry<T>("Thrust", [=](const typed<T>& x) {
+      entries.push_back(make_entry<T>("Thrust", [=, this](const typed<T>& x) {
         *x.out = reduce(thrust::cuda::par_nosync(allocator_).on(stream_), x, x.a + x.n);
       }));
     };
@@ -229,7 +229,7 @@ class peers::libraries {
   /// `reduce(room, size, x)` is a call of cub::DeviceReduce.
   template <class T, class Reduce>
   entry cub_entry(const Reduce& reduce, bool finishes) {
-    const auto call = [=](const typed<T>& x) {
+    const auto call = [=, this](const typed<T>& x) {
       std::size_t size = temporary_.size();
       must(reduce(temporary_.data(), size, x));
     };
@@ -260,16 +260,17 @@ class peers::libraries {
 
   template <class T>
   void add_subtractions(std::vector<entry>& entries) {
-    entries.push_back(make_entry<T>("CUB", [=](const typed<T>& x) {
+    entries.push_back(make_entry<T>("CUB", [=, this](const typed<T>& x) {
       must(
           cub::DeviceTransform::Transform(cuda::std::make_tuple(x.a, x.b), x.out, x.n, cuda::std::minus<T>{}, stream_));
     }));
-    entries.push_back(make_entry<T>("Thrust", [=](const typed<T>& x) {
+    entries.push_back(make_entry<T>("Thrust", [=, this](const typed<T>& x) {
       thrust::transform(thrust::cuda::par_nosync(allocator_).on(stream_), x.a, x.a + x.n, x.b, x.out,
                         cuda::std::minus<T>{});
     }));
-    entries.push_back(make_entry<T>(
-        "textbook", [=](const typed<T>& x) { textbook_subtract<<<wf::divide_up(x.n, 256), 256, 0, stream_>>>(x); }));
+    entries.push_back(make_entry<T>("textbook", [=, this](const typed<T>& x) {
+      textbook_subtract<<<wf::divide_up(x.n, 256), 256, 0, stream_>>>(x);
+    }));
   }
 
   cudaStream_t stream_;

@@ -38,7 +38,7 @@ class timed_stream {
       for (int i = 0; i < calls; ++i) call_on_next_slice();
     };
     const auto graph = in_graph ? capture(batch) : nullptr;
-    return [=] {
+    return [=, this] {
       // A graph reads the same slices at each replay. Reading other memory drives them out of L2.
       if (in_graph) static_cast<void>(wf::max(stream, evictor_));
       must(cudaStreamSynchronize(stream));

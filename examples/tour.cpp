@@ -92,7 +92,7 @@ void show_exercises() {
               wf::sum(Place::read(partials)));
 
   std::vector<int> digits(16384);
-  std::generate(digits.begin(), digits.end(), [next = 0]() mutable { return next++ % 10; });
+  std::ranges::generate(digits, [next = 0] mutable { return next++ % 10; });
   const typename Place::template array<int> placed(digits);
   typename Place::template array<long long> total(1);
   Place::dot_int(placed.data(), placed.data(), total.data(), static_cast<int>(digits.size()));

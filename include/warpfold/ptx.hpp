@@ -210,6 +210,7 @@ WARPFOLD_DEVICE void store_pair(void* address, uint64 first, uint64 second) {
                : "memory");
 }
 
+// NOLINTNEXTLINE(misc-const-correctness): the instruction writes them
 WARPFOLD_DEVICE void load_pair(const void* address, uint64& first, uint64& second) {
   asm volatile("{ .reg .b128 pair; ld.relaxed.gpu.global.b128 pair, [%2]; mov.b128 {%0, %1}, pair; }"
                : "=l"(first), "=l"(second)

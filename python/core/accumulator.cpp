@@ -27,7 +27,7 @@ nb::object accumulate(const nb::tuple& settings, const nb::tuple& operands) {
   auto& total = nb::cast<any_accumulator&>(nb::handle(setting[1]));
   const int arity = has_products ? 2 : 1;
   PyObject* const* given = items_of(operands, arity + 1);
-  python_call call(dispatch::addition_formula(has_products, given[arity] != Py_None), given, false);
+  const python_call call(dispatch::addition_formula(has_products, given[arity] != Py_None), given, false);
   if (call.interceptor()) return call.interceptor()(own("accumulate"), settings, operands);
   call.add_to(total, {setting[2] == Py_None ? total.usual_axes() : axes_of(setting[2])});
   return nb::none();

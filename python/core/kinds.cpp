@@ -26,7 +26,7 @@ kind kind_of(nb::handle type) {
   if (PyModule_Check(source.ptr())) {
     const std::string name = text_of(source.attr("__name__"));
     const auto make = name == "torch" ? make_torch : name == "cupy" ? make_cupy : make_jax;
-    if (by_source.count(source.ptr()) == 0) by_source.emplace(source.inc_ref().ptr(), make(source));
+    if (!by_source.contains(source.ptr())) by_source.emplace(source.inc_ref().ptr(), make(source));
     made.arrays = by_source.at(source.ptr());
   } else if (!source.is_none()) {
     made.interceptor = kept(std::move(source));

@@ -109,7 +109,7 @@ const char* result_type(std::string_view name, const std::vector<std::pair<int, 
   return dispatch::name_of(what.recipe_for(forms.data()).results[0].type);
 }
 
-void define_tables(nb::module_& module) {
+void define_tables(const nb::module_& module) {
   nb::list elements;
   for (int type = 0; type < call::element_count; ++type) elements.append(dispatch::name_of(static_cast<element>(type)));
   module.attr("elements") = elements;
@@ -125,7 +125,7 @@ void define_tables(nb::module_& module) {
   module.attr("version") = wf_version();
 }
 
-void define_errors(nb::module_& module) {
+void define_errors(const nb::module_& module) {
   const nb::exception<cuda_error> cuda(module, "CudaError", PyExc_RuntimeError);
   cuda.attr("__module__") = "warpfold";
   cuda.attr("__doc__") = "CUDA failed, or is missing.";

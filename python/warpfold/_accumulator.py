@@ -41,7 +41,7 @@ class Accumulator:
         return tuple(self._core.shape)
 
     def add(self, x: Operand, axis: Axis = None, *, where: Operand = None) -> None:
-        """Adds values along the axis or axes, which must leave its shape: by default the last, or without a shape all."""
+        """Adds values along axes that leave its shape: by default the last, or without a shape all."""
         _core.accumulate(("add", self._core, axis), (x, where))
 
     def add_dot(self, a: Operand, b: Operand, axis: Axis = None, *, where: Operand = None) -> None:
@@ -95,7 +95,7 @@ class Accumulator:
             raise ValueError(
                 f"warpfold::accumulator: the state is {words.dtype} of shape {words.shape}; expected a vector of int64"
             )
-        self._core.set_state(np.require(words, np.int64, "CA"))
+        self._core.set_state(np.require(words, np.int64, ["C", "A"]))
 
     def to_bytes(self) -> bytes:
         """With its format version, dtype and shape. A pickle holds these bytes."""

@@ -64,6 +64,7 @@ def intercept(entry: Entry, settings: Any, operands: tuple[Any, ...]) -> Any:
     item_place = 3 if entry is _core.apply else 1
     shared = (*settings[:item_place], False, *settings[item_place + 1 :])
     local = tuple(x.local if isinstance(x, Shard) else x for x in operands)
+    across: Entry = _core.apply_across if entry is _core.apply else _core.run_across
     has_begun = False
 
     def all_reduce(words: Array, operation: str) -> None:
@@ -72,7 +73,7 @@ def intercept(entry: Entry, settings: Any, operands: tuple[Any, ...]) -> Any:
         all_reduce_for(ranks)(words, operation)
 
     try:
-        answer = (_core.apply_across if entry is _core.apply else _core.run_across)((*shared, all_reduce), local)
+        answer = across((*shared, all_reduce), local)
     except Exception:
         if not has_begun:  # the other ranks would wait for ever
             _core.report_failure(all_reduce)

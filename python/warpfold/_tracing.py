@@ -209,7 +209,8 @@ def intercept(entry: Entry, settings: Any, operands: tuple[Any, ...]) -> Traced:
     trace = next(x.trace for x in operands if isinstance(x, Traced))
     if entry is _core.accumulate:
         trace.refuse("an accumulator takes arrays; add to it outside the function")
-    name, dtype, number, item, axis, keepdims = settings if len(settings) == 6 else (*settings, None, False)
+    padded: Any = settings if len(settings) == 6 else (*settings, None, False)
+    name, dtype, number, item, axis, keepdims = padded
     if item:
         trace.refuse("item=True has no number to give yet; write @warpfold.fuse(item=True)")
     *inputs, where, out = operands

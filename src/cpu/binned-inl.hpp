@@ -83,13 +83,16 @@ reaches<Arity> reaches_from(const surveyor<T> (&seen)[Arity]) {
   return all;
 }
 
+template <class T, int Arity>
+void survey_granule(surveyor<T> (&seen)[Arity], const auto*... values) {
+  int i = 0;
+  (seen[i++].include(values), ...);
+}
+
 template <class T, class... Rest>
 __attribute__((noinline, flatten)) auto survey(int count, const T* first, const Rest*... rest) {
   surveyor<T> seen[1 + sizeof...(Rest)];
-  for (int at = 0; at < count; at += run_granule) {
-    int i = 0;
-    (seen[i++].include(first + at), ..., seen[i++].include(rest + at));
-  }
+  for (int at = 0; at < count; at += run_granule) survey_granule(seen, first + at, rest + at...);
   return reaches_from(seen);
 }
 
@@ -137,32 +140,42 @@ template <class... Bins>
 struct run_bins : Bins... {
   static bool hold(const auto& arguments) { return (Bins::hold(arguments) && ...); }
 
-  /// Adds each term of a run to its own sum, if the bins can hold its `expected` reach. If that is a `Guess`, it also
-  /// finds the true one, and unless the bins held that, adds nothing and returns false.
-  template <bool Guess, class Reaches, class T, class... Rest>
-  __attribute__((noinline, flatten)) static bool add(exact_sum* sums, Reaches& expected, int count, const T* first,
-                                                     const Rest*... rest) {
-    auto assumed = *expected;
-    run_bins all{Bins(assumed)...};
-    surveyor<T> seen[1 + sizeof...(Rest)];
+  /// Adds each term of a run to its own sum. The bins must hold its reach.
+  template <class... T>
+  __attribute__((noinline, flatten)) static void add(exact_sum* sums, const auto& known, int count,
+                                                     const T*... arrays) {
+    run_bins all{Bins(known)...};
+    for (int at = 0; at < count; at += run_granule) all.include_granule(arrays + at...);
+    (all.Bins::add_to(*sums++), ...);
+  }
+
+  /// The same for a reach that is a guess. It finds the true one too, and unless the bins held that, adds nothing and
+  /// returns false.
+  template <class T, class... Rest, int Arity = 1 + sizeof...(Rest)>
+  __attribute__((noinline, flatten)) static bool try_add(exact_sum* sums, auto guess, auto& found, int count,
+                                                         const T* first, const Rest*... rest) {
+    run_bins all{Bins(guess)...};
+    surveyor<T> seen[Arity];
     for (int at = 0; at < count; at += run_granule) {
-      int i = 0;
-      if constexpr (Guess) (seen[i++].include(first + at), ..., seen[i++].include(rest + at));
-      unrolled<4>([&](auto vector) HWY_ATTR {
-        const auto take = [&](const auto&... values) HWY_ATTR { (all.Bins::include(vector, values...), ...); };
-        take(load(first + at + vector * lane_count), load(rest + at + vector * lane_count)...);
-      });
+      survey_granule(seen, first + at, rest + at...);
+      all.include_granule(first + at, rest + at...);
     }
-    if constexpr (Guess) {
-      expected = reaches_from(seen);
-      for (std::size_t i = 0; i < assumed.size(); ++i) {
-        if (!expected || (*expected)[i].top > assumed[i].top) return false;
-        assumed[i].unit = (*expected)[i].unit;
-      }
-      if (!hold(assumed)) return false;
+    found = reaches_from(seen);
+    if (!found) return false;
+    for (int i = 0; i < Arity; ++i) {
+      if ((*found)[i].top > guess[i].top) return false;
+      guess[i].unit = (*found)[i].unit;
     }
+    if (!hold(guess)) return false;
     (all.Bins::add_to(*sums++), ...);
     return true;
+  }
+
+  void include_granule(const auto*... arrays) {
+    unrolled<4>([&](auto vector) HWY_ATTR {
+      const auto take = [&](const auto&... values) HWY_ATTR { (this->Bins::include(vector, values...), ...); };
+      take(load(arrays + vector * lane_count)...);
+    });
   }
 };
 
@@ -172,14 +185,14 @@ using usual_bins = run_bins<term_bins<Terms, T, exact::usual_levels<T>(Terms::fa
                                       sizeof...(Terms) == 1 || (sizeof...(Terms) == 2 && sizeof(T) < 8) ? 2 : 1>...>;
 
 /// With the fewest bins that hold one term. False, with nothing added, if that would take too many.
-template <class Term, int Levels = 1, class Reaches, class T, class... Rest>
-bool try_bins(exact_sum& total, Reaches& known, int count, const T* first, const Rest*... rest) {
+template <class Term, int Levels = 1, class T, class... Rest>
+bool try_bins(exact_sum& total, const auto& known, int count, const T* first, const Rest*... rest) {
   if constexpr (Levels > tuning::max_bin_levels) {
     return false;
   } else {
     using own = term_bins<Term, T, Levels, (sizeof(T) == 8 && Term::factors == 2 && Levels > 2) ? 1 : 2>;
     if constexpr (own::are_usable) {
-      if (own::hold(*known)) return run_bins<own>::template add<false>(&total, known, count, first, rest...);
+      if (own::hold(known)) return run_bins<own>::add(&total, known, count, first, rest...), true;
     }
     return try_bins<Term, Levels + 1>(total, known, count, first, rest...);
   }

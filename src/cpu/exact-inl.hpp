@@ -130,11 +130,11 @@ void add_exactly(exact_sum* sums, int first, int end, int64 count, const T* arra
       known.reset();
     } else if (end - first < int{sizeof...(Terms)} || !known || !usual::hold(*known)) {
       known = survey(run, array + at, rest + at...);
-    } else if (usual::template add<true>(sums, known, run, array + at, rest + at...)) {
+    } else if (usual::try_add(sums, *known, known, run, array + at, rest + at...)) {
       continue;
     }
     const auto add_term = [&]<class Term>(int term) HWY_ATTR {
-      if (term < first || term >= end || (known && try_bins<Term>(sums[term], known, run, array + at, rest + at...)))
+      if (term < first || term >= end || (known && try_bins<Term>(sums[term], *known, run, array + at, rest + at...)))
         return;
       add_by_peeling<Term>(sums[term], run, array + at, rest + at...);
     };

@@ -13,8 +13,7 @@ namespace {
 using role = call::node::role;
 
 bool varies(const call::node& node) {
-  return node.kind == role::operand || node.kind == role::custom ||
-         std::any_of(node.arguments.begin(), node.arguments.end(), varies);
+  return node.kind == role::operand || node.kind == role::custom || std::ranges::any_of(node.arguments, varies);
 }
 
 }  // namespace
@@ -153,8 +152,7 @@ void expression::store(const expression& target, const frame& in, int64 first, i
 }
 
 bool expression::is_direct() const {
-  return kind_ != kind::invariant &&
-         std::all_of(arguments_.begin(), arguments_.end(), std::mem_fn(&expression::is_array));
+  return kind_ != kind::invariant && std::ranges::all_of(arguments_, std::mem_fn(&expression::is_array));
 }
 
 int expression::widest() const {

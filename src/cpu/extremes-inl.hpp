@@ -47,9 +47,9 @@ template <class T>
 int64 index_of(T wanted, const T* elements, int64 count) {
   using bits = unsigned_of_size<sizeof(T)>;
   // The bits of a match lie in [least, least + span], after the mask.
-  bits mask = ~bits{0};  // NOLINT(misc-const-correctness)
-  auto least = copy_bits<bits>(wanted);
-  bits span = 0;  // NOLINT(misc-const-correctness)
+  bits mask = ~bits{0};                  // NOLINT(misc-const-correctness)
+  auto least = copy_bits<bits>(wanted);  // NOLINT(misc-const-correctness)
+  bits span = 0;                         // NOLINT(misc-const-correctness)
   if constexpr (is_float<T>) {
     using format = exact::format<T>;
     if (exact::is_nan(wanted) || exact::magnitude_bits(wanted) == 0) {

@@ -20,7 +20,7 @@ call::node as_doubles(const call::node& value) {
 
 bool same(const call::node& a, const call::node& b) {
   return a.kind == b.kind && a.slot == b.slot && a.operation == b.operation &&
-         std::equal(a.arguments.begin(), a.arguments.end(), b.arguments.begin(), b.arguments.end(), same);
+         std::ranges::equal(a.arguments, b.arguments, same);
 }
 
 bool only_skips_nans(const call::node& reduce) {
@@ -53,9 +53,7 @@ reduction::reduction(const call::node& root, int& invariants) {
   }
 }
 
-bool reduction::is_direct() const {
-  return !mask_ && std::all_of(values_.begin(), values_.end(), std::mem_fn(&expression::is_array));
-}
+bool reduction::is_direct() const { return !mask_ && std::ranges::all_of(values_, std::mem_fn(&expression::is_array)); }
 
 int64 reduction::gather_kept(const frame& in, block& elements) const {
   buffer* buffers = in.spare;

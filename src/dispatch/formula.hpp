@@ -84,8 +84,8 @@ class formula {
   void add_step(const step& one);
   void add_item(const step& one);
 
-  mutable std::atomic<const recipe*> recipes_{};  ///< a list that only grows, so it is read without a lock
-  mutable std::atomic<const formula*> along_axes_{};
+  mutable std::atomic<const recipe*> recipes_;  ///< a list that only grows, so it is read without a lock
+  mutable std::atomic<const formula*> along_axes_;
 };
 
 /// What a call of one operation may have besides its inputs. Those that are arguments come in this order.

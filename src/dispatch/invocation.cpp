@@ -176,8 +176,8 @@ void invocation::place(int item, void* data, call::location where) {
 }
 
 bool invocation::may_fail() const {
-  return std::any_of(recipe_->results.begin(), recipe_->results.end(),
-                     [&](const recipe::result& one) { return one.may_be_empty || shape_.count() > one.safe_count; });
+  return std::ranges::any_of(
+      recipe_->results, [&](const recipe::result& one) { return one.may_be_empty || shape_.count() > one.safe_count; });
 }
 
 }  // namespace warpfold::dispatch

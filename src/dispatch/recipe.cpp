@@ -44,7 +44,7 @@ class lowering {
   /// An argument or a result has one slot, however often it is named.
   node leaf(node::role kind, element type, const source& from, const std::string& name, int jumps = 0) {
     const bool is_shared = from.kind == source::role::argument || from.kind == source::role::result;
-    const auto known = std::find_if(made_.slots.begin(), made_.slots.end(), [&](const source& other) {
+    const auto known = std::ranges::find_if(made_.slots, [&](const source& other) {
       return is_shared && other.kind == from.kind && other.index == from.index;
     });
     const auto slot = static_cast<int>(known - made_.slots.begin());
@@ -81,8 +81,7 @@ class lowering {
       if (one.has_axes)
         what_.refuse("the result of " + one.what->name +
                      " along axes is used again; expected a call of its own for it");
-      const auto item =
-          static_cast<int>(std::find(what_.items.begin(), what_.items.end(), index) - what_.items.begin());
+      const auto item = static_cast<int>(std::ranges::find(what_.items, index) - what_.items.begin());
       return {made_.results.at(item).type, result(node::role::scalar, item)};
     }
     // A value is computed again at each use, so a short formula can make a huge tree.

@@ -45,8 +45,8 @@ std::filesystem::path kernel_cache::default_folder() {
     return std::filesystem::path(value != nullptr ? value : "");
   };
   if (auto chosen = setting("WARPFOLD_CACHE_DIR"); !chosen.empty()) return chosen;
-  if (auto caches = setting("XDG_CACHE_HOME"); caches.is_absolute()) return caches / "warpfold";
-  if (auto home = setting("HOME"); home.is_absolute()) return home / ".cache" / "warpfold";
+  if (const auto caches = setting("XDG_CACHE_HOME"); caches.is_absolute()) return caches / "warpfold";
+  if (const auto home = setting("HOME"); home.is_absolute()) return home / ".cache" / "warpfold";
   return {};
 }
 

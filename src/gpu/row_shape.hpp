@@ -118,7 +118,7 @@ inline constexpr int max_tally_chunks = 1 << 9;
 
 /// One wave of blocks, if the rows are few. Each block adds less than 2^33 to a digit of its row's tally.
 inline row_shape shape_for_tally(const row_problem& job) {
-  const int64 wave = std::min<int64>(tuning::tally_blocks * job.multiprocessors, max_tally_chunks);
+  const int64 wave = std::min(tuning::tally_blocks * job.multiprocessors, max_tally_chunks);
   const int chunk =
       chunk_for(job.length, std::min(wave / job.rows, job.length * job.widest / tuning::least_chunk_bytes));
   const auto chunks = divide_up<int64>(job.length, chunk);

@@ -170,8 +170,8 @@ TEST_P(accumulators, each_cell_takes_its_own_row) {
     }
     for (long cell = 0; cell < cells; ++cell) {
       const std::vector<float> row(data.a.begin() + cell * length, data.a.begin() + (cell + 1) * length);
-      std::vector<float> column;
-      for (long i = 0; i < 2L * length; ++i) column.push_back(data.a[i % length * cells + cell]);
+      std::vector<float> column(2L * length);
+      for (long i = 0; i < 2L * length; ++i) column[i] = data.a[i % length * cells + cell];
       vectors<float> twice{row, vector};
       twice.a.insert(twice.a.end(), row.begin(), row.end());
       twice.b.insert(twice.b.end(), vector.begin(), vector.end());

@@ -60,33 +60,14 @@ TEST(states, stop_at_the_most_elements_and_lose_nothing) {
 }
 
 /// Format version 1, as docs/accumulators.md describes it: float16 of shape (1,), which holds 1.5, −2 and 0.25 × 4.
-const words version_1{0x646c6f6670726177,
-                      1,
-                      9,
-                      1,
-                      1,  //
-                      1,
-                      (1L << 36) + (9L << 32) + 202232652,  //
-                      2,
-                      1,  //
-                      0,
-                      1L << 31,
-                      0,
-                      0,
-                      0,
-                      0,
-                      0,
-                      0,
-                      0,  //
-                      0,
-                      1L << 30,
-                      6,
-                      0,
-                      0,
-                      0,
-                      0,
-                      0,
-                      0};
+words version_1() {
+  words all{0x646c6f6670726177, 1, 9, 1, 1};
+  all.append_range(words{1, (1L << 36) + (9L << 32) + 202232652});
+  all.append_range(words{2, 1});
+  all.append_range(words{0, 1L << 31, 0, 0, 0, 0, 0, 0, 0});
+  all.append_range(words{0, 1L << 30, 6, 0, 0, 0, 0, 0, 0});
+  return all;
+}
 
 wf::span<const char> bytes_of(const words& some, long count = -1) {
   return {reinterpret_cast<const char*>(some.data()), count < 0 ? static_cast<long>(8 * some.size()) : count};
@@ -98,9 +79,9 @@ TEST(bytes, of_version_1_are_written_and_read) {
   total.add(halves{1.5, -2});
   total.add_dot(halves{0.25}, halves{4});
   const std::vector<std::byte> written = total.serialise();
-  ASSERT_EQ(written.size(), 8 * version_1.size());
-  EXPECT_EQ(std::memcmp(written.data(), version_1.data(), written.size()), 0);
-  const auto read = wf::accumulator<wf::float16>::deserialise(bytes_of(version_1));
+  ASSERT_EQ(written.size(), 8 * version_1().size());
+  EXPECT_EQ(std::memcmp(written.data(), version_1().data(), written.size()), 0);
+  const auto read = wf::accumulator<wf::float16>::deserialise(bytes_of(version_1()));
   EXPECT_EQ(read.result(wf::as<float>), 0.5);
   EXPECT_EQ(read.count(), 3);
   EXPECT_EQ(read.shape(), words{1});
@@ -110,10 +91,10 @@ TEST(bytes, that_are_cut_foreign_or_damaged_are_refused) {
   const auto read = [](wf::span<const char> bytes) {
     return [=] { return wf::accumulator<wf::float16>::deserialise(bytes); };
   };
-  for (long count = 0; count < bytes_of(version_1).size(); ++count)
-    EXPECT_TRUE(refuses(read(bytes_of(version_1, count)), "cut short")) << count;
+  for (long count = 0; count < bytes_of(version_1()).size(); ++count)
+    EXPECT_TRUE(refuses(read(bytes_of(version_1(), count)), "cut short")) << count;
   const auto with = [&](int index, long value, const char* reason) {
-    words changed = version_1;
+    words changed = version_1();
     changed.resize(std::max<std::size_t>(changed.size(), index + 1));
     changed[index] = value;
     EXPECT_TRUE(refuses(read(bytes_of(changed)), reason)) << index;
@@ -138,7 +119,7 @@ TEST(bytes, of_any_content_are_read_or_refused) {
   std::mt19937_64 random(1);
   int accepted = 0;
   for (int round = 0; round < 20000; ++round) {
-    words changed = version_1;
+    words changed = version_1();
     changed[8] = 0;
     for (int i = 0; i < 2; ++i) changed[random() % changed.size()] = static_cast<long>(random()) >> random() % 64;
     try {

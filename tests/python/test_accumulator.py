@@ -149,7 +149,8 @@ def test_an_integer_sum_never_wraps():
 def test_the_example_reduces_a_file_in_constant_memory(tmp_path):
     def run(x):
         np.save(tmp_path / "a b.npy", x)
-        script = f"import runpy; runpy.run_path({str(EXAMPLE)!r}, run_name='__main__'); print(open('/proc/self/status').read())"
+        script = f"import runpy; runpy.run_path({str(EXAMPLE)!r}, run_name='__main__')"
+        script += "; print(open('/proc/self/status').read())"
         done = subprocess.run([sys.executable, "-c", script, tmp_path / "a b.npy"], capture_output=True, text=True)
         assert f"sum {wf.sum(x)!s}\nmean {wf.mean(x)!s}\nstd {wf.std(x)!s}\n" in done.stdout and "100%" in done.stderr
         return int(re.search(r"VmHWM:\s*(\d+)", done.stdout)[1])

@@ -36,9 +36,9 @@ struct plan {
   const description what;
   const gpu::kernel_source kernel_source;
   // Filled at first use.
-  std::atomic<const cpu::program*> program{};
-  std::atomic<const cpu::row_program*> row_program{};
-  std::atomic<const gpu::loaded_kernel*> kernels{};  ///< of every CUDA context
+  std::atomic<const cpu::program*> program{nullptr};
+  std::atomic<const cpu::row_program*> row_program{nullptr};
+  std::atomic<const gpu::loaded_kernel*> kernels{nullptr};  ///< of every CUDA context
 };
 
 /// What a public call is named in messages, and its arguments, if each is one slot.

@@ -23,11 +23,9 @@ WARPFOLD_INLINE constexpr int state_bytes(type_list<Reductions...> /*reductions*
   return (static_cast<int>(sizeof(typename Reductions::fold::state)) + ...);
 }
 
-// NOLINTBEGIN(readability-redundant-typename): C++17 needs it
 template <class Work>
 inline constexpr int most_threads =
     tuning::most_threads(Work::is_plain, state_bytes(typename Work::reductions{}), Work::bytes);
-// NOLINTEND(readability-redundant-typename)
 
 template <class Work, int Depth>
 using style_for = sweep_style<Work::width, Depth, tuning::scalar_depth(most_threads<Work>, Depth, Work::width)>;
