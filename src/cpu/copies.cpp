@@ -89,8 +89,10 @@ __attribute__((flatten)) int64 replace_nans(block& elements, void* room, bool wi
   bits kept = 0;  // as wide as a lane, and enough for a buffer
 #pragma omp simd reduction(+ : kept)
   for (int64 i = 0; i < count; ++i) {
-    const bool keeps = !exact::is_nan(x[i]);
-    static_cast<bits*>(room)[i] = keeps ? copy_bits<bits>(x[i]) : filler;
+    // As plain bits, since GCC makes no vectors of a loop that holds a 16-bit float.
+    const bits own = reinterpret_cast<const bits*>(x.elements)[i];
+    const bool keeps = static_cast<bits>(own & (exact::format<T>::sign - 1)) <= bits{exact::format<T>::infinity};
+    static_cast<bits*>(room)[i] = keeps ? own : filler;
     kept += keeps ? 1 : 0;
   }
   elements.values[0] = room;

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "cpu/lanes-inl.hpp"
 #include "cpu/walk-inl.hpp"
@@ -25,19 +26,22 @@ struct anchored_sum {
   lanes excess;  ///< by how much the moves exceed the terms. Each is rounded up, so none falls short
   lanes travel;  ///< the sum of the moves' sizes
 
-  void include(const lanes& x) { excess = add_up(excess, subtract_up(move_to(add(head, x)), x)); }
+  // The travel comes last, once the term is done with. Otherwise four of these need a 17th register.
+
+  void include(const lanes& x) {
+    const lanes moved = move_to(add(head, x));
+    excess = add_up(excess, subtract_up(moved, x));
+    travel = add_up(travel, absolute(moved));
+  }
 
   void include(const lanes& a, const lanes& b) {
-    excess = add(excess, subtract_product_up(move_to(add_product_up(head, a, b)), a, b));
+    const lanes moved = move_to(add_product_up(head, a, b));
+    excess = add(excess, subtract_product_up(moved, a, b));
+    travel = add_up(travel, absolute(moved));
   }
 
  private:
-  lanes move_to(const lanes& next) {
-    const lanes moved = subtract(next, head);
-    head = next;
-    travel = add_up(travel, absolute(moved));
-    return moved;
-  }
+  lanes move_to(const lanes& next) { return subtract(next, std::exchange(head, next)); }
 };
 
 /// One term's sum over a run.
