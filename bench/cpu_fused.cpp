@@ -14,20 +14,18 @@ template <int Read, int Updated, int Written>
 WARPFOLD_INLINE word move_words(word* const* given, long count, word zero) {
   word* arrays[Read + Updated + Written];
   std::copy_n(given, Read + Updated + Written, arrays);
-  word seen = 0;
-#pragma omp simd reduction(| : seen)
+#pragma omp simd
   for (long i = 0; i < count; ++i) {
     word all = 0;
     for (int k = 0; k < Read; ++k) all |= arrays[k][i];
     for (int k = Read; k < Read + Updated; ++k) arrays[k][i] |= all & zero;
     if constexpr (Written > 0) arrays[Read + Updated][i] = all;
-    seen |= all;
   }
-  return seen;
+  return 0;
 }
 
 BENCH_WIDEST_VECTORS word move_words(const std::string& uses, word* const* arrays, long count) {
-  const word zero = count < 0 ? 1 : 0;
+  const volatile word zero = 0;  // a compiler that knew it would drop the updates
   if (uses == "r") return read_both(arrays[0], arrays[0] + count / 2, count / 2);
   if (uses == "rr") return read_both(arrays[0], arrays[1], count);
   if (uses == "ru") return move_words<1, 1, 0>(arrays, count, zero);
