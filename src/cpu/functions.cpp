@@ -120,7 +120,7 @@ __attribute__((flatten)) void map_halves(void* out, const void* const* values, i
   };
   int64 first = 0;
   for (; first + strip <= count; first += strip) take(first, strip);
-  take(first, count - first);
+  take(first, count % strip);
 }
 
 template <class Function, class Half, int... Argument>
