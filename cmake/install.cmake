@@ -3,7 +3,8 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 add_library(warpfold_shared SHARED $<TARGET_OBJECTS:warpfold>)
-target_link_libraries(warpfold_shared PRIVATE $<TARGET_PROPERTY:warpfold,LINK_LIBRARIES>)
+# It holds its own helpers from libgcc.a, since nvcc may link a caller with an older GCC, which lacks some.
+target_link_libraries(warpfold_shared PRIVATE $<TARGET_PROPERTY:warpfold,LINK_LIBRARIES> gcc)
 target_link_options(warpfold_shared PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
                                             LINKER:--no-undefined)
 target_include_directories(warpfold_shared INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
