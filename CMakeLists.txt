@@ -81,6 +81,9 @@ target_link_libraries(warpfold PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 target_compile_options(warpfold PRIVATE -fno-fast-math -ffp-contract=off -frounding-math -fno-lto)
 set_source_files_properties(src/cpu/copies.cpp src/cpu/folds.cpp PROPERTIES COMPILE_OPTIONS "-O3;-Wno-psabi")
 set_source_files_properties(src/cpu/row_folds.cpp PROPERTIES COMPILE_OPTIONS "-O3;-Wno-psabi;-fno-trapping-math")
+# Under AddressSanitizer, tracking the scopes of these loops' inlined temporaries takes four times as long to compile.
+set_property(SOURCE src/cpu/folds.cpp src/cpu/row_folds.cpp APPEND PROPERTY COMPILE_OPTIONS
+             -fno-sanitize-address-use-after-scope)
 # Element functions always round to nearest, with traps masked. Told so, the compiler turns their choices into vectors.
 set_source_files_properties(src/cpu/functions.cpp src/cpu/row_norm_loops.cpp PROPERTIES
                             COMPILE_OPTIONS "-O3;-Wno-psabi;-fno-rounding-math;-fno-trapping-math;-fno-math-errno")
