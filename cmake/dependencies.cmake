@@ -34,7 +34,7 @@ if(WARPFOLD_EXAMPLES OR WARPFOLD_TESTS OR WARPFOLD_BENCH)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI COMPONENTS CXX)
   find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
-  find_library(NCCL_LIBRARY nccl HINTS ${CUDAToolkit_LIBRARY_DIR})
+  find_library(NCCL_LIBRARY nccl HINTS ${CUDAToolkit_LIBRARY_DIR} ${CUDAToolkit_BIN_DIR}/../lib64)
 endif()
 
 # The library itself has no .cu file. Only the programs beside it need nvcc.
