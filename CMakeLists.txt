@@ -35,6 +35,7 @@ add_library(warpfold STATIC
   src/call/arrangement.cpp
   src/call/checks.cpp
   src/call/description.cpp
+  src/call/enqueue_shaped.cpp
   src/call/overlap.cpp
   src/call/pass.cpp
   src/call/run.cpp
@@ -128,8 +129,10 @@ endif()
 if(WARPFOLD_PYTHON)
   add_subdirectory(python)
 endif()
-if(WARPFOLD_EXAMPLES OR WARPFOLD_TESTS)
+if(WARPFOLD_EXAMPLES OR WARPFOLD_TESTS OR WARPFOLD_BENCH)
   add_subdirectory(problems)
+endif()
+if(WARPFOLD_EXAMPLES OR WARPFOLD_TESTS)
   add_subdirectory(examples)
 endif()
 if(WARPFOLD_TESTS OR WARPFOLD_BENCH)

@@ -8,6 +8,10 @@
 #include "warpfold/call/reduction.hpp"
 #include "warpfold/call/tallies.hpp"
 
+#ifdef __CUDACC__
+#include "warpfold/call/kernels/tallies.cuh"
+#endif
+
 namespace warpfold {
 namespace call {
 

@@ -100,4 +100,6 @@ call::bias_option<call::expression_for<X>> bias(const X& x) {
 
 }  // namespace makers
 
+using namespace makers;
+
 }  // namespace warpfold

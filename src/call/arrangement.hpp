@@ -41,7 +41,7 @@ struct arrangement {
 };
 
 /// The address of an element of a slot's array.
-inline void* element_at(const description& what, const view* operands, int slot, int64 offset) {
+inline void* address_in(const description& what, const view* operands, int slot, int64 offset) {
   return static_cast<char*>(operands[slot].data) + offset * what.parameters[slot].type->size;
 }
 

@@ -63,7 +63,7 @@ class row_views {
   row_views& move_to(int64 row, int64 element = 0) {
     call::each_bit(rows_.arrays, [&](int slot) {
       const int64 offset = rows_.across.offset(slot, row) + rows_.along.offset(slot, element);
-      views_[slot].data = call::element_at(what_, call_.operands, slot, offset);
+      views_[slot].data = call::address_in(what_, call_.operands, slot, offset);
     });
     return *this;
   }

@@ -74,7 +74,7 @@ class row_reduction::job {
   [[nodiscard]] row_views views() const { return {owner_.what_, call_, rows_}; }
 
   [[nodiscard]] void* result_of(int64 row) const {
-    return call::element_at(owner_.what_, call_.operands, owner_.item_.target,
+    return call::address_in(owner_.what_, call_.operands, owner_.item_.target,
                             rows_.across.offset(owner_.item_.target, row));
   }
 
@@ -157,7 +157,7 @@ class row_reduction::job {
   [[nodiscard]] std::optional<grid> in_place(std::size_t argument, int64 row) const {
     const int slot = owner_.arrays_[argument];
     if (slot < 0 || rows_.along.rank > 1) return std::nullopt;
-    return grid{call::element_at(owner_.what_, call_.operands, slot, rows_.across.offset(slot, row)),
+    return grid{call::address_in(owner_.what_, call_.operands, slot, rows_.across.offset(slot, row)),
                 rows_.along.axes[0].strides[slot], rows_.across.axes[0].strides[slot]};
   }
 

@@ -36,12 +36,12 @@ class invocation {
   [[nodiscard]] bool may_fail() const;
 
   // As their namesakes in call/plan.hpp.
-  void run() { what_.has_axes ? run_shaped(std::nullopt, true) : call::run(*recipe_->plan, slots_.at, outlets_.at); }
+  void run() { what_.has_axes ? run_shaped(std::nullopt) : call::run(*recipe_->plan, slots_.at, outlets_.at); }
   void run_after(stream on) {
-    what_.has_axes ? run_shaped(on, true) : call::run_after(*recipe_->plan, on, slots_.at, outlets_.at);
+    what_.has_axes ? run_shaped(on) : call::run_after(*recipe_->plan, on, slots_.at, outlets_.at);
   }
   void enqueue(stream on) {
-    what_.has_axes ? run_shaped(on, false) : call::enqueue(*recipe_->plan, on, slots_.at, outlets_.at);
+    (what_.has_axes ? call::enqueue_shaped : call::enqueue)(*recipe_->plan, on, slots_.at, outlets_.at);
   }
 
   /// For an addition_formula.
@@ -53,9 +53,7 @@ class invocation {
 
  private:
   // For a formula that has axes.
-  void run_shaped(std::optional<stream> on, bool waits) {
-    call::run_shaped(*recipe_->plan, on, waits, slots_.at, outlets_.at);
-  }
+  void run_shaped(std::optional<stream> after) { call::run_shaped(*recipe_->plan, after, slots_.at, outlets_.at); }
   [[nodiscard]] const row_settings& settings_of(const step& one) const {
     return along_ != nullptr ? *along_ : one.along;
   }

@@ -30,7 +30,7 @@ call::outcomes launch_rows(call::plan& work, stream on, bool waits, const call::
   if (waits) refuse_capture(what, on);
   call::outcomes found{};
   std::optional<temporary> statuses;
-  if (waits && std::ranges::any_of(what.items, [](const call::item& one) { return one.may_fail; }))
+  if (waits && std::any_of(what.items.begin(), what.items.end(), [](const call::item& one) { return one.may_fail; }))
     statuses.emplace(scope.get().temporaries.handle(scope.get().device), on.handle(), sizeof(found));
 
   for (int i = 0; i < what.size();) {

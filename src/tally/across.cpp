@@ -120,7 +120,7 @@ class host_call {
     const walk rows = arrangement::in_order(what_, call_, index).across;
     const int64 run = rows.axes[0].strides[target] == 1 ? rows.axes[0].extent : 1;
     for (int64 row = 0; row < rows.count; row += run) {
-      write(element_at(what_, operands_, target, rows.offset(target, row)), operands_[target].where,
+      write(address_in(what_, operands_, target, rows.offset(target, row)), operands_[target].where,
             &results_[index][row * size], run * size);
     }
   }

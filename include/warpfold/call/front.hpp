@@ -5,8 +5,7 @@
 #include "warpfold/error.hpp"
 
 #ifdef __CUDACC__
-#include "warpfold/call/row_kernels.cuh"
-#include "warpfold/gpu/reduce.hpp"
+#include "warpfold/call/kernels/find.cuh"
 #endif
 
 // One program may hold files of both kinds, so their definitions need different names.
@@ -46,14 +45,14 @@ struct planner {
 #ifdef __CUDACC__
       cudaKernel_t found = nullptr;
       if constexpr (Kernels == kernel_set::rows) {
-        gpu::check(cudaGetKernel(&found, row_kernels<Nodes...>::find(which)), "cudaGetKernel");
-      } else if constexpr (Kernels != kernel_set::whole) {
-        using kernels = tally_kernels<Kernels == kernel_set::tallies_and_endings, Nodes...>;
-        gpu::check(cudaGetKernel(&found, kernels::find(which)), "cudaGetKernel");
-      } else if constexpr ((Nodes::reduces || ...)) {
-        gpu::check(cudaGetKernel(&found, gpu::reduce_kernel<Nodes...>), "cudaGetKernel");
+        gpu::check(cudaGetKernel(&found, row_kernel<Nodes...>(which, indices_below<sizeof...(Nodes)>{})),
+                   "cudaGetKernel");
       } else {
-        gpu::check(cudaGetKernel(&found, gpu::map_kernel<Nodes...>), "cudaGetKernel");
+        constexpr loops kind = Kernels == kernel_set::tallies               ? loops::tallies
+                               : Kernels == kernel_set::tallies_and_endings ? loops::tallies_and_endings
+                               : (Nodes::reduces || ...)                    ? loops::reduce
+                                                                            : loops::map;
+        gpu::check(cudaGetKernel(&found, kernels_of<kind, Nodes...>::find(which)), "cudaGetKernel");
       }
       return found;
 #else
@@ -91,7 +90,7 @@ class fused_call {
 
   auto now() {
     if constexpr (shaped) {
-      run_shaped(work::shared_plan(), std::nullopt, true, operands_, outlets_);
+      run_shaped(work::shared_plan(), std::nullopt, operands_, outlets_);
     } else {
       run(work::shared_plan(), operands_, outlets_);
       return results();
@@ -105,7 +104,7 @@ class fused_call {
 
   void queue(stream on) {
     if constexpr (shaped) {
-      run_shaped(work::shared_plan(), on, false, operands_, outlets_);
+      enqueue_shaped(work::shared_plan(), on, operands_, outlets_);
     } else {
       enqueue(work::shared_plan(), on, operands_, outlets_);
     }
@@ -188,3 +187,5 @@ struct fusion {
 
 }  // namespace WARPFOLD_ROUTE
 }  // namespace warpfold::call
+
+namespace wf = warpfold;

@@ -71,8 +71,10 @@ void run_after(plan& work, stream on, view* operands, outlet* outlets);
 /// Queues the work.
 void enqueue(plan& work, stream on, view* operands, outlet* outlets);
 
-/// Any of those, for views that each have their own shape, and that broadcast.
-void run_shaped(plan& work, std::optional<stream> on, bool waits, view* operands, outlet* outlets);
+// The same, for views that each have their own shape, and that broadcast.
+
+void run_shaped(plan& work, std::optional<stream> after, view* operands, outlet* outlets);
+void enqueue_shaped(plan& work, stream on, view* operands, outlet* outlets);
 
 /// What a call's arrays owe each other, if they come in their own shapes.
 enum class fit { broadcast, equal_lengths, matvec };

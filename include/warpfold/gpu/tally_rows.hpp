@@ -5,6 +5,7 @@
 
 #include "warpfold/exact/tally.hpp"
 #include "warpfold/gpu/row_fold.hpp"
+#include "warpfold/gpu/tuning.hpp"
 #include "warpfold/gpu/window.hpp"
 
 namespace warpfold::gpu {
