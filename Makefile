@@ -5,23 +5,29 @@
 #   make wheel      the Python package's sdist, and from it a portable wheel, in build/dist
 #   make bench      warpfold beside its peers; FILTER='dot/float32/queued' picks jobs by regular expression
 #   make problems   each exercise as one file, in build/problems
+#   make check      judges a solution: PROBLEM=dot FILE=my_dot.cu, and LIMIT=10 for each call
 #   make sanitize   the GPU tests under compute-sanitizer
 #   make lint       format and static checks; make format mends the first
 #
 # test-native, test-python, bench-native and bench-python are the halves of test and bench.
 # CMAKE_FLAGS goes to CMake: -DWARPFOLD_CUDA=OFF, say, or -DCMAKE_CUDA_ARCHITECTURES=89.
 
-.PHONY: run test wheel bench problems sanitize lint format clean
+.PHONY: run test wheel bench problems check sanitize lint format clean
 .PHONY: test-programs test-native test-python installed-wheel bench-native bench-python
 .NOTPARALLEL:
+
+# A file's name stays text, even with a $ in it.
+override FILE := $(value FILE)
+LIMIT := 10
+export FILE FILTER LIMIT PROBLEM
 
 RELEASE := build/release
 CHECKED := build/asan
 TOOLS := build/tools
 PYTHON := build/python
+JUDGE := build/judge
 CCCL := build/cccl
 JOBS := $(shell nproc)
-export FILTER
 
 LIBRARY_PACKAGES := ninja-build git ca-certificates libhwy-dev
 MPI_PACKAGES := libopenmpi-dev openmpi-bin
@@ -106,7 +112,14 @@ problems:
 	  python3 tools/single_file.py $$exercise build/$$exercise && echo build/$$exercise || exit; \
 	done
 
-$(TOOLS) $(PYTHON):
+check: $(JUDGE)/installed
+	@$(JUDGE)/bin/python -m judge --limit "$$LIMIT" -- "$$PROBLEM" "$$FILE"
+
+$(JUDGE)/installed: judge/requirements.txt | $(JUDGE)
+	$(JUDGE)/bin/pip install --quiet --requirement $<
+	touch $@
+
+$(JUDGE) $(TOOLS) $(PYTHON):
 	@$(INSTALL) python3-venv
 	python3 -m venv $@
 
@@ -114,7 +127,7 @@ $(TOOLS)/installed: tools/requirements.txt | $(TOOLS)
 	$(TOOLS)/bin/pip install --quiet --requirement $<
 	touch $@
 
-SOURCES = $(shell find include src python problems examples tests bench -name '*.[ch]' -o -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
+SOURCES = $(shell find include src python judge problems examples tests bench -name '*.[ch]' -o -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
 
 lint: $(TOOLS)/installed
 	@$(INSTALL) $(BENCH_PACKAGES) libomp-dev

@@ -24,10 +24,11 @@ if(WARPFOLD_HAS_CUDA)
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compile_time.sh ${CMAKE_CUDA_COMPILER}
     VERBATIM)
 
-  target_sources(bench PRIVATE gpu.cu gpu_accumulators.cu gpu_cublas.cpp gpu_fused.cu gpu_fused_peers.cu gpu_peers.cu)
+  target_sources(bench PRIVATE gpu.cu gpu_accumulators.cu gpu_cublas.cpp gpu_fused.cu gpu_fused_peers.cu gpu_peers.cu
+                               gpu_solutions.cu)
   target_compile_definitions(bench PRIVATE WARPFOLD_BENCH_GPU)
   target_include_directories(bench PRIVATE ${WARPFOLD_CCCL})
-  target_link_libraries(bench PRIVATE CUDA::cublas)
+  target_link_libraries(bench PRIVATE warpfold_problems textbook_problems CUDA::cublas)
 else()
   add_custom_target(bench_compile COMMAND echo "nvcc is missing, so its compile time is skipped")
 endif()

@@ -1,18 +1,9 @@
 // Adding to an accumulator on the GPU, beside the reductions that read the same bytes.
-#include "data.hpp"
 #include "gpu_timing.cuh"
 #include "support/types.hpp"
 
 namespace bench {
 namespace {
-
-template <class T>
-__global__ void fill(T* a, T* b, long size, values kind) {
-  for (long i = blockIdx.x * long{blockDim.x} + threadIdx.x; i < size; i += gridDim.x * long{blockDim.x}) {
-    a[i] = element<T>(0, i, kind);
-    b[i] = element<T>(1, i, kind);
-  }
-}
 
 template <class T>
 class additions {
@@ -38,8 +29,7 @@ class additions {
       out_ = wf::device_array<T>(1);
     }
     const wf::stream on = timing_.stream;
-    if (!std::exchange(filled_, true))
-      fill<<<1024, 256, 0, timing_.stream>>>(pools_[0].data(), pools_[1].data(), pool_bytes / sizeof(T), kind);
+    if (!std::exchange(filled_, true)) fill_both(timing_.stream, pools_[0], pools_[1], kind);
     const auto entry = [&](const char* name, const std::function<void(range, range)>& run) {
       const auto call = [this, run, size = job.size] {
         const long first = slices_.next(size, sizeof(T));

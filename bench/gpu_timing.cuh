@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "data.hpp"
 #include "harness.hpp"
 #include "warpfold/warpfold.hpp"
 
@@ -13,6 +14,19 @@ inline void must(cudaError_t outcome) { wf::gpu::check(outcome, "the benchmark's
 /// The size of a large operand. Successive calls take successive slices of this much, so no input is found in L2.
 inline constexpr long large_bytes = 1L << 30;
 inline constexpr long pool_bytes = large_bytes + 512;
+
+template <class T>
+__global__ void fill_both_kernel(T* a, T* b, long size, values kind) {
+  for (long i = blockIdx.x * long{blockDim.x} + threadIdx.x; i < size; i += gridDim.x * long{blockDim.x}) {
+    a[i] = element<T>(0, i, kind);
+    b[i] = element<T>(1, i, kind);
+  }
+}
+
+template <class T>
+void fill_both(cudaStream_t stream, wf::device_array<T>& a, wf::device_array<T>& b, values kind) {
+  fill_both_kernel<<<1024, 256, 0, stream>>>(a.data(), b.data(), static_cast<long>(a.size()), kind);
+}
 
 /// The first elements of successive slices.
 class slicer {

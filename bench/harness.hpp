@@ -74,5 +74,6 @@ void run_cpu_fused(session& session);
 void run_gpu(session& session);
 void run_gpu_fused(session& session);
 void run_gpu_accumulators(session& session);
+void run_gpu_solutions(session& session);
 
 }  // namespace bench

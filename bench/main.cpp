@@ -12,6 +12,7 @@ int main(int argc, char** argv) try {
     bench::run_gpu(session);
     bench::run_gpu_fused(session);
     bench::run_gpu_accumulators(session);
+    bench::run_gpu_solutions(session);
 #endif
   } else {
     session.note("GPU", "none, so its jobs are skipped");

@@ -1,5 +1,5 @@
 // The least element of a float vector, into result[0].
-#include "warpfold/warpfold.hpp"
+#include "warpfold/reductions.hpp"
 
 extern "C" void solve(const float* input, float* result, int N) {
   wf::min(wf::stream{}, wf::span(input, N), result);

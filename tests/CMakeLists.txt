@@ -78,18 +78,5 @@ target_link_libraries(cxx17_headers PRIVATE test_support)
 target_compile_options(cxx17_headers PRIVATE -Wpedantic -Wconversion -Werror)
 set_target_properties(cxx17_headers PROPERTIES CXX_STANDARD 17)
 
-# Each generated file as a judge would build it: alone, by a bare nvcc. Each holds its own copy of the
-# library, so the namespace is renamed along with `solve` to let one program link them all.
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-file(GLOB_RECURSE library_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/* ${PROJECT_SOURCE_DIR}/src/*)
-foreach(name IN LISTS WARPFOLD_PROBLEMS)
-  add_custom_command(
-    OUTPUT ${name}.o
-    COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/single_file.py ${PROJECT_SOURCE_DIR}/problems/${name}.cu ${name}.cu
-    COMMAND ${CMAKE_CUDA_COMPILER} -arch=sm_75 -Werror all-warnings -Dsolve=solve_${name} -Dwarpfold=warpfold_${name} -c ${name}.cu
-    DEPENDS ${library_files} ${PROJECT_SOURCE_DIR}/problems/${name}.cu ${PROJECT_SOURCE_DIR}/tools/single_file.py
-    VERBATIM)
-  list(APPEND single_files ${name}.o)
-endforeach()
-add_test_program(problems gpu/problems_test.cpp ${PROJECT_SOURCE_DIR}/problems/judge/entry_points.cu ${single_files})
-target_include_directories(test_problems PRIVATE ${PROJECT_SOURCE_DIR}/problems/judge)
+add_test_program(problems gpu/problems_test.cpp)
+target_link_libraries(test_problems PRIVATE warpfold_problems)

@@ -9,12 +9,16 @@ INCLUDE = re.compile(r'#include "(.+)"')
 
 # A header in src/ is defined by the source of the same name. These are the others. An exercise
 # always passes a stream and is built by nvcc, so it needs neither the CPU back end nor NVRTC.
+WHOLE_ARRAYS = ["call/run_on_stream.cpp", "gpu/launch.cpp"]
+AXES = ["call/enqueue_shaped.cpp", "gpu/row_call.cpp"]
 DEFINITIONS = {
-    "warpfold/call/description.hpp": "call/description.cpp",
-    "warpfold/call/plan.hpp": "call/run_on_stream.cpp",
-    "warpfold/error.hpp": "gpu/runtime.cpp",
-    "gpu/gpu.hpp": "gpu/launch.cpp",
+    "warpfold/call/front.hpp": ["call/description.cpp", "gpu/runtime.cpp"],
+    "warpfold/call/kernels/map.cuh": WHOLE_ARRAYS,
+    "warpfold/call/kernels/reduce.cuh": WHOLE_ARRAYS,
+    "warpfold/call/kernels/reduce_rows.cuh": AXES,
+    "warpfold/call/kernels/store_rows.cuh": AXES,
 }
+NEEDLESS = re.compile(r"\s*(//.*|#pragma once)?")
 
 
 class Bundle:
@@ -29,7 +33,7 @@ class Bundle:
         for line in path.read_text(encoding="utf-8").splitlines():
             if match := INCLUDE.match(line):
                 self.include(match[1])
-            elif line != "#pragma once":
+            elif not NEEDLESS.fullmatch(line):
                 self.lines.append(line)
 
     def include(self, name: str) -> None:
@@ -37,9 +41,8 @@ class Bundle:
             return
         self.seen.add(name)
         self.paste(ROOT / ("include" if name.startswith("warpfold/") else "src") / name)
-        source = DEFINITIONS.get(name, name.replace(".hpp", ".cpp"))
-        if (ROOT / "src" / source).exists():
-            self.sources.append(source)
+        sources = DEFINITIONS.get(name, [name.replace(".hpp", ".cpp")])
+        self.sources += [source for source in sources if (ROOT / "src" / source).exists()]
 
 
 def single_file(exercise: Path) -> str:

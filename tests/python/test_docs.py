@@ -127,10 +127,10 @@ def test_an_outside_cmake_project(code, user, tmp_path):
 
 @pytest.mark.parametrize("code", [code for page, language, code in SAMPLES if language == "sh" and page != "install"])
 def test_commands(code, user):
-    """The targets that would run these tests again, or take as long, are only planned."""
+    """The targets that would run these tests again, or take as long, or need a GPU, are only planned."""
     if "nvcc" in code and not CUDA:
         pytest.skip("there is no nvcc")
-    assert user.run(re.sub(r"^make (?=run|test|bench)", "make --dry-run ", code, flags=re.M), user.checkout)
+    assert user.run(re.sub(r"^make (?=run|test|bench|check)", "make --dry-run ", code, flags=re.M), user.checkout)
 
 
 def test_following_the_install_page(user):

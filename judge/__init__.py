@@ -1,0 +1,1 @@
+"""A local judge for solutions to the exercises."""

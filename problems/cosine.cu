@@ -1,0 +1,7 @@
+// The cosine of the angle between two float vectors, into result[0].
+#include "warpfold/reductions.hpp"
+
+extern "C" void solve(const float* A, const float* B, float* result, int N) {
+  wf::cosine(wf::stream{}, wf::span(A, N), wf::span(B, N), result);
+  wf::synchronize();
+}

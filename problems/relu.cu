@@ -1,0 +1,7 @@
+// max(x, 0), for each element x.
+#include "warpfold/elementwise.hpp"
+
+extern "C" void solve(const float* input, float* output, int N) {
+  wf::relu(wf::stream{}, wf::span(input, N), wf::span(output, N));
+  wf::synchronize();
+}

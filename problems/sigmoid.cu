@@ -1,0 +1,7 @@
+// 1 / (1 + exp(−x)), for each element x.
+#include "warpfold/elementwise.hpp"
+
+extern "C" void solve(const float* input, float* output, int N) {
+  wf::sigmoid(wf::stream{}, wf::span(input, N), wf::span(output, N));
+  wf::synchronize();
+}

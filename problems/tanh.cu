@@ -1,0 +1,7 @@
+// tanh(x), for each element x.
+#include "warpfold/elementwise.hpp"
+
+extern "C" void solve(const float* input, float* output, int N) {
+  wf::tanh(wf::stream{}, wf::span(input, N), wf::span(output, N));
+  wf::synchronize();
+}
