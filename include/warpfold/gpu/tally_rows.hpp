@@ -61,10 +61,10 @@ class tally_loop {
     using sums = window<value, indices_below<arity>, typename reduction::ending::terms>;
     __shared__ typename sums::table tables[reduction::sums];
     for (auto& table : tables) table.clear();
+    sums open(tables);
     int kept = 0;
 #pragma unroll 1
     for (int done = 0; done < own.count; done += stretch) {
-      sums open(tables);
       const piece part{own.row, 0, own.begin + done, smaller_of(own.count - done, int{stretch})};
       folder::sweep(args, part, team{block_shift}, [&](const auto& packet, spot /*at*/) {
         constexpr int width = width_of(decltype(&packet){});
@@ -79,7 +79,7 @@ class tally_loop {
         }
         open.take(values);
       });
-      open.close();
+      open.empty();
       for (auto& table : tables) table.fold();
     }
     add_count(to, own, kept);

@@ -7,13 +7,13 @@
 
 namespace warpfold::gpu {
 
-/// The elements that a window takes between two calls of close().
+/// The elements that a window takes between two calls of empty().
 inline constexpr int window_count_bits = 8;
 
 template <class T, class Arguments, class Terms>
 class window;
 
-/// It starts with room for zeros alone, and moves up when an argument's values pass it.
+/// It starts with room for zeros alone, and moves up when an argument's values in any lane of the warp pass it.
 template <class T, int... Argument, class... Terms>
 class window<T, indices<Argument...>, type_list<Terms...>> {
   static constexpr int arity = sizeof...(Argument);
@@ -31,20 +31,24 @@ class window<T, indices<Argument...>, type_list<Terms...>> {
     sizes seen[arity];
 #pragma unroll
     for (int i = 0; i < Width; ++i) (seen[Argument].include(values[Argument][i]), ...);
-    if ((fits(seen[Argument], high_[Argument]) && ...)) {
+    // The lanes take one branch. Those that part around a call may never meet again, which tripled a float64's time.
+    const uint32 lanes = __activemask();
+    if (__all_sync(lanes, (fits(seen[Argument], high_[Argument]) && ...) ? 1 : 0) != 0) {
 #pragma unroll
       for (int i = 0; i < Width; ++i) (Terms::add(sum_of<Terms>(), exact::widen(values[Argument][i])...), ...);
       return;
     }
 #pragma unroll
     for (int i = 0; i < Width; ++i) spill(tables_, values[Argument][i]...);
-    if ((is_above(seen[Argument], high_[Argument]) || ...)) move_up(seen);
+    const int wanted[] = {raised(lanes, seen[Argument], high_[Argument])...};
+    if (((wanted[Argument] != high_[Argument]) || ...)) move_to(wanted);
+    __syncwarp(lanes);
   }
 
-  /// Empties the bins into the tables.
-  WARPFOLD_DEVICE void close() {
-    int term = 0;
-    (drain<Terms>(tables_[term++]), ...);
+  /// Moves the bins' sums into the tables.
+  WARPFOLD_DEVICE void empty() {
+    close();
+    open();
   }
 
  private:
@@ -84,21 +88,28 @@ class window<T, indices<Argument...>, type_list<Terms...>> {
     return seen.high_field() <= high && seen.low_field() >= larger_of(high - depth, 1);
   }
 
-  static WARPFOLD_DEVICE bool is_above(const sizes& seen, int high) {
-    return seen.high_field() > high && seen.high_field() < sizes::top_field;
+  /// The highest field that any of the lanes wants. An infinity or a NaN wants none.
+  static WARPFOLD_DEVICE int raised(uint32 lanes, const sizes& seen, int high) {
+    const bool is_above = seen.high_field() > high && seen.high_field() < sizes::top_field;
+    const int own = is_above ? smaller_of(seen.high_field() + headroom, sizes::top_field - 1) : high;
+    while (const uint32 wanting = __ballot_sync(lanes, own > high ? 1 : 0))
+      high = larger_of(high, __shfl_sync(lanes, own, __ffs(static_cast<int>(wanting)) - 1));
+    return high;
   }
 
-  WARPFOLD_DEVICE void move_up(const sizes (&seen)[arity]) {
+  WARPFOLD_DEVICE void move_to(const int (&wanted)[arity]) {
     close();
-    const auto raised = [](const sizes& own, int high) {
-      return is_above(own, high) ? smaller_of(own.high_field() + headroom, sizes::top_field - 1) : high;
-    };
-    ((high_[Argument] = raised(seen[Argument], high_[Argument])), ...);
+    ((high_[Argument] = wanted[Argument]), ...);
     if (!(bins_for<Terms>::holds(reach_of<Terms>()) && ...)) ((high_[Argument] = closed), ...);
     open();
   }
 
   WARPFOLD_DEVICE void open() { (fill<Terms>(), ...); }
+
+  WARPFOLD_DEVICE void close() {
+    int term = 0;
+    (drain<Terms>(tables_[term++]), ...);
+  }
 
   template <class Term>
   WARPFOLD_DEVICE void fill() {
