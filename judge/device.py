@@ -3,10 +3,10 @@
 import contextlib
 import ctypes
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from ctypes import byref, c_double, c_size_t, c_uint, c_void_p
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .problem import Problem
 from .trial import Buffer, Call
@@ -34,11 +34,16 @@ def time_limit(seconds: float) -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
+class Outcome(NamedTuple):
+    error: str | None
+    on_return: int
+    """The last output element's first word, at the moment when the call returned."""
+    seconds: float
+
+
 class Program:
     def __init__(self, path: Path, problem: Problem, limit: float) -> None:
         self.limit = limit
-        self.seconds = 0.0
-        """What the last call took."""
         with time_limit(limit):
             self.library = ctypes.CDLL(str(path))
         self.check_entry_points(problem)
@@ -76,31 +81,37 @@ class Program:
         self.invoke("copy", host, memory, size)  # fails only after an error that is reported
         self.invoke("free", memory)
 
-    def __call__(self, call: Call, *, cold: bool = False) -> Failure | None:
-        case, last = call.case, call.outputs[-1]
-        on_return, seconds = c_uint(), c_double()
+    @contextlib.contextmanager
+    def prepared(self, call: Call) -> Iterator[Callable[[], Outcome]]:
+        """Puts a call's arrays on the GPU, and gives a function that runs it, as often as wanted."""
         with contextlib.ExitStack() as stack:
-            places = {one: stack.enter_context(self.placed(one)) for one in call.inputs + call.outputs}
-            pointers = {one: c_void_p(place) for one, place in places.items()}
+            places = {one: c_void_p(stack.enter_context(self.placed(one))) for one in call.inputs + call.outputs}
             each = [
-                ctypes.addressof(pointers[one]) if isinstance(one, Buffer) else one.ctypes.data
-                for one in call.arguments
+                ctypes.addressof(places[one]) if isinstance(one, Buffer) else one.ctypes.data for one in call.arguments
             ]
-            if cold:
-                self.require("empty_cache")
-            elif call.around.shared is not None:
+            arguments, last = (c_void_p * len(each))(*each), call.outputs[-1]
+            watched = c_void_p(int(places[last].value or 0) + last.values.nbytes - last.values.itemsize)
+
+            def run() -> Outcome:
+                if call.case.problem.prefilled is not None:
+                    self.require("copy", places[last], c_void_p(last.values.ctypes.data), c_size_t(last.values.nbytes))
+                word, seconds, launch = c_uint(), c_double(), (call.case.grid, call.case.block or 0)
+                with time_limit(self.limit):
+                    error = self.invoke("call", arguments, *launch, watched, byref(word), byref(seconds))
+                return Outcome(error, word.value, seconds.value)
+
+            yield run
+
+    def __call__(self, call: Call) -> Failure | None:
+        with self.prepared(call) as run:
+            if call.around.shared is not None:
                 self.require("poison_shared", c_uint(call.around.shared))
-            watched = c_void_p(places[last] + last.values.nbytes - last.values.itemsize)
-            with time_limit(self.limit):
-                arguments = (c_void_p * len(each))(*each)
-                error = self.invoke(
-                    "call", arguments, case.grid, case.block or 0, watched, byref(on_return), byref(seconds)
-                )
-        self.seconds = seconds.value
+            error, on_return, _ = run()
+        case, last = call.case, call.outputs[-1]
         if error and error.startswith("cudaError"):
             return Failure(str(case), f"CUDA reports {error}.", FATAL.get(error, Cause.UNCHECKED_ERROR), error in FATAL)
         if error:
             return Failure(str(case), error, Cause.GAVE_UP, is_fatal=True)
-        if on_return.value != last.words[-last.start - last.values.itemsize // 4]:
+        if on_return != last.words[-last.start - last.values.itemsize // 4]:
             return Failure(str(case), f"{last.name} changed after solve had returned.", Cause.EARLY_RETURN)
         return None

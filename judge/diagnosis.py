@@ -34,11 +34,11 @@ class Diagnosis:
         return failure.cause or self.by_surroundings() or self.by_values() or self.by_sizes() or self.by_distance()
 
     def by_surroundings(self) -> Cause | None:
-        if not (self.is_steady(self.case) and self.is_steady(self.crowded())):
+        if not self.is_steady(self.crowded()):
             return Cause.RACE
-        if self.depends_on("guards"):
+        if self.is_steady(self.case) and self.depends_on("guards"):
             return Cause.READ_OUTSIDE
-        if self.depends_on("shared"):
+        if self.depends_on("shared"):  # or on what other blocks and processes leave there
             return Cause.PAST_N if self.passes_in_whole_blocks() else Cause.MISSING_BARRIER
         if self.depends_on("outputs") and self.run(Surroundings()).first_wrong(self.case.expected) is None:
             return Cause.UNCLEARED_OUTPUT
@@ -89,11 +89,11 @@ class Diagnosis:
         )
 
     def crowded(self) -> Case:
-        """One with many blocks, in which a race has many chances, and with no tolerance if that can be had."""
+        """Many whole blocks, which give a race many chances, and no tolerance if that can be had."""
         problem = self.case.problem
         sizes = [sizes for sizes in all_sizes(problem) if np.prod(sizes) < 2 * 10**6][-1]
         data = Data.ONES_AND_TWOS if Data.ONES_AND_TWOS in problem.data else problem.data[0]
-        return Case(problem, sizes, data, self.case.block)
+        return Case(problem, self.in_whole_blocks(sizes), data, self.case.block)
 
     def is_steady(self, case: Case) -> bool:
         return self.agree([self.run(Surroundings(), case) for _ in range(REPEATS)])
@@ -105,9 +105,12 @@ class Diagnosis:
         cases = [case for case in at_size(self.case.problem, sizes) if case.block == self.case.block]
         return first_failure(self.solution, cases) is None
 
-    def passes_in_whole_blocks(self) -> bool:
+    def in_whole_blocks(self, sizes: tuple[int, ...]) -> tuple[int, ...]:
         block = self.case.block or LARGEST_BLOCK
-        return self.passes_at(tuple(-(-size // block) * block for size in self.case.sizes))
+        return tuple(max(size // block, 1) * block for size in sizes)
+
+    def passes_in_whole_blocks(self) -> bool:
+        return self.passes_at(self.in_whole_blocks(self.case.sizes))
 
     def stops_at_a_block(self) -> bool:
         """It is right up to a multiple of a warp, and wrong at twice that too."""

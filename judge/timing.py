@@ -1,5 +1,6 @@
 """Measures the speed and the error of a solution that has passed, and of the library's beside it."""
 
+import contextlib
 import dataclasses
 import statistics
 
@@ -32,12 +33,13 @@ def ulps(call: Call) -> tuple[float, float]:
 def measure(programs: list[Program], case: Case) -> list[Performance]:
     """They take turns. The first round warms up."""
     times: list[list[float]] = [[] for _ in programs]
-    calls = []
-    for _ in range(1 + ROUNDS):
-        calls = [Call(case, Surroundings()) for _ in programs]
-        for program, call, own in zip(programs, calls, times, strict=True):
-            program(call, cold=True)
-            own.append(program.seconds)
+    calls = [Call(case, Surroundings()) for _ in programs]
+    with contextlib.ExitStack() as stack:
+        runs = [stack.enter_context(program.prepared(call)) for program, call in zip(programs, calls, strict=True)]
+        for _ in range(1 + ROUNDS):
+            for run, own in zip(runs, times, strict=True):
+                programs[0].require("empty_cache")
+                own.append(run().seconds)
     moved = sum(one.values.nbytes for one in calls[0].inputs + calls[0].outputs)
     medians = [statistics.median(own[1:]) for own in times]
     peak = programs[0].peak_bytes_per_second

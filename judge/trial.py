@@ -84,7 +84,7 @@ Solution = Callable[[Call], Failure | None]
 def damage(call: Call) -> Failure | None:
     for buffer in call.inputs + call.outputs:
         if place := buffer.overwritten(call.around.guards):
-            symptom = f"It wrote {place}, but {buffer.name} has {buffer.values.size} elements."
+            symptom = f"It wrote {place}, but the length of {buffer.name} is {buffer.values.size}."
             return Failure(str(call.case), symptom, Cause.WRITE_OUTSIDE)
     for buffer, given in zip(call.inputs, call.case.inputs, strict=True):
         if (changed := buffer.values != given).any():
