@@ -16,8 +16,9 @@
 .PHONY: test-programs test-native test-python installed-wheel bench-native bench-python
 .NOTPARALLEL:
 
-# A file's name stays text, even with a $ in it.
+# A name stays text, even with a $ in it.
 override FILE := $(value FILE)
+override PROBLEM := $(value PROBLEM)
 LIMIT := 10
 export FILE FILTER LIMIT PROBLEM
 

@@ -4,6 +4,7 @@ import argparse
 import dataclasses
 import difflib
 import math
+import os
 import sys
 import tempfile
 import textwrap
@@ -88,7 +89,7 @@ def main() -> int:
     parser.add_argument("file")
     parser.add_argument("--limit", type=float, default=10, help="the seconds that a call may take")
     arguments = parser.parse_args()
-    source = Path(arguments.file)
+    source = Path(os.path.expanduser(arguments.file))
     try:
         problem = problem_named(arguments.problem)
         if not source.is_file():

@@ -31,7 +31,7 @@ MISTAKES = {
         None,
         (STEP, "if (t < half) { __syncthreads(); sums[t] += sums[t + half]; } else { __syncthreads(); }"),
     ),
-    "a barrier for odd threads": (
+    "a barrier that spare threads skip": (
         "dot",
         Cause.DIVERGENT_BARRIER,
         None,
@@ -63,13 +63,7 @@ MISTAKES = {
     "host reads the GPU's memory": ("dot", Cause.CRASH, 1, ("cudaMemset(result, 0, sizeof(float));", "*result = 0;")),
     "exit": ("dot", Cause.GAVE_UP, 33, ("cudaDeviceSynchronize();", "cudaDeviceSynchronize(); if (N > 32) exit(0);")),
 }
-NEED_THE_SANITIZER = {
-    "no first barrier",
-    "no barrier in the loop",
-    "divergent barrier",
-    "far past the end",
-    "small shared array",
-}
+NEED_THE_SANITIZER = {name for name in MISTAKES if "barrier" in name} | {"far past the end", "small shared array"}
 
 
 @pytest.mark.parametrize("file", sorted(TEXTBOOK.glob("*.cu")), ids=lambda file: file.stem)
