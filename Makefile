@@ -32,7 +32,7 @@ JOBS := $(shell nproc)
 
 LIBRARY_PACKAGES := ninja-build git ca-certificates libhwy-dev
 MPI_PACKAGES := libopenmpi-dev openmpi-bin
-TEST_PACKAGES := $(LIBRARY_PACKAGES) $(MPI_PACKAGES) python3 libgtest-dev libmpfr-dev
+TEST_PACKAGES := $(LIBRARY_PACKAGES) $(MPI_PACKAGES) libgtest-dev libmpfr-dev
 WHEEL_PACKAGES := $(LIBRARY_PACKAGES) python3-venv python3-dev pkg-config
 BENCH_PACKAGES := $(TEST_PACKAGES) $(WHEEL_PACKAGES) libopenblas-dev nlohmann-json3-dev
 INSTALL := tools/install_packages.sh

@@ -28,7 +28,6 @@ class Child:
         self.path.write_bytes(pickle.dumps(self.report))
 
     def run(self) -> None:
-        self.save()
         try:
             self.programs = [Program(path, self.problem, self.job.limit) for path in self.job.programs]
             self.save(gpu=self.programs[0].gpu)

@@ -61,11 +61,17 @@ def complaint(problem: Problem, output: str) -> str:
     )
 
 
-def build_library(problem: Problem, gpu: str, folder: Path) -> Path:
-    """The library's own answer, which is kept for the next time."""
-    source = folder / f"{problem.name}.cu"
+def write_answer(name: str, folder: Path) -> Path:
+    """The library's own, as `make problems` writes it."""
+    source = folder / f"{name}.cu"
     script = ROOT / "tools" / "single_file.py"
     subprocess.run([sys.executable, script, ROOT / "problems" / source.name, source], check=True)
+    return source
+
+
+def build_library(problem: Problem, gpu: str, folder: Path) -> Path:
+    """The library's own answer, which is kept for the next time."""
+    source = write_answer(problem.name, folder)
     parts = [source.read_bytes(), HARNESS.read_bytes(), gpu.encode(), subprocess.check_output(["nvcc", "--version"])]
     kept = CACHE / f"{problem.name}-{hashlib.sha256(b''.join(parts)).hexdigest()[:16]}.so"
     if not kept.exists():

@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from .compiler import ROOT
 from .timing import Performance
 from .verdict import Cause, Failure
 
@@ -57,9 +58,8 @@ def death(report: Report, status: int, limit: float) -> Failure:
 def run(job: Job, under: Sequence[str] = ()) -> Report:
     with tempfile.NamedTemporaryFile() as saved, tempfile.TemporaryFile() as output:
         command = [*under, sys.executable, "-m", "judge.child", saved.name]
-        root = Path(__file__).resolve().parent.parent
-        done = subprocess.run(command, cwd=root, input=pickle.dumps(job), stdout=output, stderr=output)
-        report: Report = pickle.loads(saved.read() or pickle.dumps(Report()))
+        done = subprocess.run(command, cwd=ROOT, input=pickle.dumps(job), stdout=output, stderr=output)
+        report: Report = pickle.loads(news) if (news := saved.read()) else Report()
         output.seek(max(output.seek(0, os.SEEK_END) - OUTPUT_KEPT, 0))
         report.output = output.read().decode(errors="replace")
     if not report.finished and report.failure is None:

@@ -3,12 +3,12 @@
 import os
 import re
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from judging import ROOT, judge, needs_gpu, needs_nvcc
+from judging import judge, needs_gpu, needs_nvcc
 
+from judge.compiler import write_answer
 from judge.table import PROBLEMS
 
 ACTIVATIONS = {"relu", "sigmoid", "tanh", "gelu", "swish", "leaky_relu"}
@@ -22,15 +22,9 @@ KERNELS = {
 }
 
 
-def written(name, folder):
-    file = folder / f"{name}.cu"
-    subprocess.run([sys.executable, ROOT / "tools/single_file.py", ROOT / "problems" / file.name, file], check=True)
-    return file
-
-
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_it_holds_only_the_loop_that_it_runs(name, tmp_path):
-    text = written(name, tmp_path).read_text(encoding="utf-8")
+    text = write_answer(name, tmp_path).read_text(encoding="utf-8")
     held = {kind for kind in KERNELS if re.search(rf"struct kernels_of<loops::{kind},|\b{kind}_kernel<", text)}
     assert held == {kind for kind, names in KERNELS.items() if name in names}
     assert ("void launch(call::plan& work, stream on, const call::checked_call& call) {" in text) == bool(
@@ -45,7 +39,7 @@ def test_each_compiles_and_links_alone(tmp_path):
         targets = [f"-gencode=arch=compute_{number},code=sm_{number}" for number in (75, 90)]
         command = ["nvcc", *targets, "-Werror=all-warnings", "-shared", "-Xcompiler=-fPIC", "-Xlinker=-z,defs"]
         done = subprocess.run(
-            [*command, written(name, tmp_path), "-o", tmp_path / name], capture_output=True, text=True
+            [*command, write_answer(name, tmp_path), "-o", tmp_path / name], capture_output=True, text=True
         )
         return done.returncode, done.stdout + done.stderr
 
@@ -56,7 +50,7 @@ def test_each_compiles_and_links_alone(tmp_path):
 @needs_gpu
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_it_passes_the_judge(name, tmp_path):
-    status, text = judge(name, written(name, tmp_path))
+    status, text = judge(name, write_answer(name, tmp_path))
     assert status == 0 and "could not finish" not in text
     if name not in NORMS | ACTIVATIONS:
         assert float(re.search(r"^yours .* (\S+)$", text, re.MULTILINE)[1]) <= 0.5, "it is rounded once"
